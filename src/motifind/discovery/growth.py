@@ -1,0 +1,116 @@
+"""Turning leads into motifs, strongest first, without verifying what a known motif already explains."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.discovery import links, motifs
+from motifind.discovery.candidates import Candidates, Pair
+from motifind.discovery.links import Lead, Link
+from motifind.discovery.motifs import Member, Motif
+from motifind.discovery.views import View
+from motifind.execution.runner import Runner
+from motifind.matching.alignment import align
+
+PAIRS_AT_ONCE = 128  # fixed, like every batch size, so that results do not depend on the number of workers
+LEADS_AT_ONCE = 6
+VIEWS_AT_ONCE = 16
+MISSES = 3  # leads of one pair that may fail before its weaker ones are dropped
+MARGIN = 1.25  # a match this little outside an outline is still the pattern's
+
+
+class Growth:
+    """The motifs found so far, and where they lie."""
+
+    def __init__(self, candidates: Candidates, runner: Runner) -> None:
+        self.motifs: list[Motif] = []
+        self._candidates, self._runner = candidates, runner
+        self._claims: defaultdict[View, list[tuple[Motif, Member, Array]]] = defaultdict(list)
+
+    def follow(self, pairs: Sequence[Pair]) -> None:
+        """Find the motifs that link `pairs`, which come best first."""
+        waiting = (
+            (n, pair) for n, pair in enumerate(pairs, 1) if pair.hints is None or not self._explains(pair.views, pair.hints)
+        )
+        while batch := list(itertools.islice(waiting, PAIRS_AT_ONCE)):
+            found = self._runner.map(links.leads_between, [pair.views for _, pair in batch])
+            for link in self._confirmed(sorted(itertools.chain(*found), key=lambda lead: -lead.fit.score)):
+                if not self._joins_known(link):
+                    self._found(link)
+            self._runner.report("Comparing", batch[-1][0], len(pairs))
+        self._runner.report("Comparing", len(pairs), len(pairs))
+
+    def _confirmed(self, leads: list[Lead]) -> Iterator[Link]:
+        """The links among `leads` that are still unexplained when their turn comes."""
+        misses: defaultdict[tuple[View, View], int] = defaultdict(int)
+
+        def is_open(lead: Lead) -> bool:
+            views = lead.first, lead.second
+            return misses[views] < MISSES and not self._explains(views, (lead.fit.first[:, :2], lead.fit.second[:, :2]))
+
+        waiting = filter(is_open, leads)
+        while batch := list(itertools.islice(waiting, LEADS_AT_ONCE)):
+            for lead, link in zip(batch, list(self._runner.map(links.confirm, batch)), strict=True):
+                if link is None:
+                    misses[lead.first, lead.second] += 1
+                elif is_open(lead):
+                    yield link
+
+    def _holders(self, view: View, points: Array) -> list[tuple[Motif, Member]]:
+        """The instances that hold most of `points`."""
+        claims = self._claims.get(view, ())
+        return [(motif, member) for motif, member, zone in claims if geometry.inside(zone, points).mean() > 0.6]
+
+    def _explains(self, views: tuple[View, View], points: tuple[Array, Array]) -> bool:
+        first = {motif for motif, _ in self._holders(views[0], points[0])}
+        return bool(first) and any(motif in first for motif, _ in self._holders(views[1], points[1]))
+
+    def _joins_known(self, link: Link) -> bool:
+        """If one end of a link is a known instance, try the other end as one more of that motif."""
+        lead, forward = link.lead, link.alignment.matrix
+        ends = (lead.first, lead.fit.first[:, :2]), (lead.second, lead.fit.second[:, :2])
+        for known, (view, points), onward in ((*ends, forward), (*ends[::-1], np.linalg.inv(forward))):
+            for motif, member in self._holders(*known):
+                if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places(view)):
+                    continue
+                found = align(member.view.pyramid(), view.pyramid(), onward, motif.polygon(member))
+                matrix = found.matrix @ member.matrix
+                if motifs.is_whole(found) and geometry.plausible(matrix, motif.outline):
+                    motif.members.append(Member(view, matrix, found.share * member.score, points))
+                    self._claim(motif, motif.members[-1])
+                    return True
+        return False
+
+    def _found(self, link: Link) -> None:
+        """Start a motif, and let its exemplar search for the other instances."""
+        motif = motifs.found_on(link)
+        before = geometry.area(motif.outline)
+        if self._search(motif):
+            motifs.redraw(motif)
+            if not 1 / motifs.SETTLED < geometry.area(motif.outline) / before < motifs.SETTLED:
+                self._search(motif)
+        self.motifs.append(motif)
+        for member in motif.members:
+            self._claim(motif, member)
+
+    def _search(self, motif: Motif) -> bool:
+        """Add members while the likeliest views keep giving them. Returns whether there were any."""
+        primitives, before = motif.primitives(), len(motif.members)
+        task = functools.partial(motifs.members_in, motif.exemplar, primitives, motif.outline)
+        likely = self._candidates.views_like(motif.exemplar, primitives)
+        while batch := [(view, motif.places(view)) for view in itertools.islice(likely, VIEWS_AT_ONCE)]:
+            found = list(self._runner.map(task, batch))
+            motif.members += itertools.chain(*found)
+            later = len(batch) // 2
+            if not any(found[later:]) and not any(places for _, places in batch[later:]):
+                break
+        return len(motif.members) > before
+
+    def _claim(self, motif: Motif, member: Member) -> None:
+        zone = geometry.grown(geometry.moved(member.matrix, motif.outline), MARGIN)
+        self._claims[member.view].append((motif, member, zone))

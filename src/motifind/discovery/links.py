@@ -1,0 +1,89 @@
+"""From two pictures to the places that they share: match-sets, partition votes, a geometric fit, and the pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.discovery.views import View
+from motifind.features.encoding import Encoded
+from motifind.matching.alignment import Alignment, align
+from motifind.matching.distinctness import is_distinct
+from motifind.matching.match_sets import RADIUS, apart, match_sets
+from motifind.matching.verification import Fit, fits
+from motifind.partition.voting import vote_on_matches
+
+SEEDS = 60  # of the matches with most votes, each proposes a fit unless an earlier fit explains it
+MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
+FIT_WEIGHT = 3.0  # agreeing windows that one perfect match is worth
+MIN_EVIDENCE = 30.0  # in agreeing windows; unrelated photographs stay below
+FULL_SHARE = 0.35  # a score gathered from a smaller share of the windows is discounted: large regions agree by luck
+CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
+
+
+@dataclass(frozen=True, eq=False)
+class Lead:
+    """A fit from one view to another that the votes support and the pixels have yet to confirm."""
+
+    first: View
+    second: View
+    fit: Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """A confirmed lead."""
+
+    lead: Lead
+    alignment: Alignment
+
+
+def voted_fits(first: View, chosen: Encoded, second: View, least: float = MIN_FIT, radius: float = RADIUS) -> list[Fit]:
+    """Fits from some primitives of one view to another view, made only of matches that the partitions vote for."""
+    matches = match_sets(chosen, second.primitives, radius)
+    if first.picture == second.picture:
+        matches = apart(matches, chosen, second.primitives)
+    if len(matches) < 2:
+        return []
+    votes = vote_on_matches(
+        (first.partitions, second.partitions),
+        (chosen.xy, second.primitives.xy),
+        (matches.first, matches.second),
+        matches.changes(chosen, second.primitives),
+    )
+    voted = matches[votes > 0]
+    seeds = np.argsort(-np.sqrt(votes[votes > 0]) * voted.strength, kind="stable")[:SEEDS]
+    return fits(chosen, second.primitives, voted, seeds, least) if len(voted) else []
+
+
+def leads_between(pair: tuple[View, View]) -> list[Lead]:
+    """All leads of a pair of views, best first."""
+    first, second = pair
+    return [Lead(first, second, fit) for fit in voted_fits(first, first.primitives, second)]
+
+
+def confirm(lead: Lead) -> Link | None:
+    """The link, if the lead is made of distinct primitives and the pixels round it agree."""
+    first, second, fit = lead.first, lead.second, lead.fit
+    region = surroundings(fit)
+    if not is_distinct(first.primitives, second.primitives, fit.matrix, region):
+        return None
+    alignment = align(first.pyramid(), second.pyramid(), fit.matrix, region, needed(fit) / 2)
+    return Link(lead, alignment) if convincing(fit, alignment) else None
+
+
+def surroundings(fit: Fit) -> Array:
+    """The region of the first view over which a fit is checked."""
+    coarser = min(geometry.magnification(fit.matrix, fit.first[0, :2]), 1)
+    return geometry.padded(fit.first[:, :2], max(3 * float(np.median(fit.first[:, 2])), CONTEXT / coarser))
+
+
+def needed(fit: Fit) -> float:
+    """The agreeing windows that would confirm a fit. Even the best needs a few."""
+    return max(MIN_EVIDENCE - FIT_WEIGHT * fit.score, 5)
+
+
+def convincing(fit: Fit, alignment: Alignment) -> bool:
+    """Whether matches and pixels together rule out chance."""
+    return alignment.score * min(alignment.share / FULL_SHARE, 1) >= needed(fit)

@@ -1,0 +1,143 @@
+"""A pattern while it is being found: one outline on an exemplar, and a map from there to each instance."""
+
+import functools
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.discovery import links
+from motifind.discovery.views import View
+from motifind.features.encoding import Encoded
+from motifind.matching import outline as outlining
+from motifind.matching.alignment import Alignment, align
+
+WITNESSES = 5  # instances that are compared with the exemplar to draw the outline
+GROWTH_ROUNDS = 5
+WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first roughly and then exactly
+SETTLED = 1.25  # an outline whose area grows by less is not grown again
+MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
+SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
+MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
+MEMBER_RADIUS = 0.8
+MISSES = 2  # fits in one picture that may fail before the weaker ones are dropped
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One instance."""
+
+    view: View
+    matrix: Array
+    """From the exemplar's view to this one."""
+    score: float
+    """The share of the pattern that agrees with the exemplar."""
+    inliers: Array
+    """Where in this view the matches lie that found it."""
+
+
+@dataclass(eq=False)
+class Motif:
+    """The first member is the exemplar, and `outline` is in its pixels."""
+
+    outline: Array
+    members: list[Member] = field(default_factory=list)
+
+    @property
+    def exemplar(self) -> View:
+        return self.members[0].view
+
+    def polygon(self, member: Member) -> Array:
+        """A member's outline in its own view."""
+        return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
+
+    def primitives(self) -> Encoded:
+        """The exemplar's primitives within the outline."""
+        return self.exemplar.primitives[geometry.inside(self.outline, self.exemplar.primitives.xy)]
+
+    def places(self, view: View) -> list[Array]:
+        """The outlines of the members in a view."""
+        return [self.polygon(member) for member in self.members if member.view is view]
+
+
+def overlap(a: Array, b: Array) -> float:
+    """The share of the smaller of two outlines that they have in common."""
+    return geometry.covered(*sorted((a, b), key=geometry.area))
+
+
+def found_on(link: links.Link) -> Motif:
+    """A motif of two members, outlined. The exemplar is the one that shows the pattern larger."""
+    lead, matrix, support = link.lead, link.alignment.matrix, link.alignment.support
+    ends = [(lead.first, lead.fit.first[:, :2]), (lead.second, lead.fit.second[:, :2])]
+    if geometry.magnification(matrix, geometry.centre(support)) > 1:
+        ends, matrix, support = ends[::-1], np.linalg.inv(matrix), geometry.moved(matrix, support)
+    exemplar = Member(ends[0][0], np.eye(3), 1, ends[0][1])
+    motif = Motif(support, [exemplar, Member(ends[1][0], matrix, link.alignment.share, ends[1][1])])
+    redraw(motif)
+    return motif
+
+
+def redraw(motif: Motif) -> None:
+    """Grow the outline over what the best members have in common, aligning them anew as it spreads."""
+    best = sorted(range(1, len(motif.members)), key=lambda n: -motif.members[n].score)[:WITNESSES]
+    reference, pyramids = motif.exemplar.pyramid(), {n: motif.members[n].view.pyramid() for n in best}
+
+    def pictures() -> list[tuple[outlining.Pyramid, Array]]:
+        return [(reference, np.eye(3)), *((pyramids[n], motif.members[n].matrix) for n in best)]
+
+    def adopt(outline: Array) -> bool:
+        usable = geometry.area(outline) > 0.3 * geometry.area(motif.outline)
+        if usable := usable and all(geometry.plausible(m.matrix, outline) for m in motif.members):
+            motif.outline = outline
+        return usable
+
+    for _ in range(GROWTH_ROUNDS):
+        before = geometry.area(motif.outline)
+        if not adopt(outlining.grow(pictures(), motif.outline, WIDE_REACH)):
+            break
+        if geometry.area(motif.outline) < SETTLED * before:
+            break
+        for n in best:
+            member = motif.members[n]
+            better = align(reference, pyramids[n], member.matrix, motif.outline)
+            if better.score > links.MIN_EVIDENCE / 2:
+                motif.members[n] = Member(member.view, better.matrix, better.share, member.inliers)
+    frames = [outlining.common_frame([pictures()[0], other]) for other in pictures()[1:]]
+    if all(frame is not None for frame in frames):
+        adopt(max((frame for frame in frames if frame is not None), key=geometry.area))
+    else:
+        adopt(outlining.completed(outlining.grow(pictures(), motif.outline, FINE_REACH)))
+
+
+def members_in(exemplar: View, primitives: Encoded, outline: Array, job: tuple[View, list[Array]]) -> list[Member]:
+    """The instances of an exemplar in a view, other than at the places already taken."""
+    view, taken = job[0], list(job[1])
+    pyramids = functools.cache(lambda: (exemplar.pyramid(), view.pyramid()))
+    found, misses = [], 0
+    for fit in links.voted_fits(exemplar, primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
+        if not is_free(fit.matrix, outline, taken):
+            continue
+        matrix = fit.matrix
+        if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):
+            matrix = align(*pyramids(), matrix, region).matrix
+        alignment = align(*pyramids(), matrix, outline, links.needed(fit) / 2)
+        if links.convincing(fit, alignment) and is_whole(alignment) and is_free(alignment.matrix, outline, taken):
+            found.append(Member(view, alignment.matrix, alignment.share, fit.second[:, :2]))
+            taken.append(geometry.moved(alignment.matrix, outline))
+        elif (misses := misses + 1) >= MISSES:
+            break
+    return found
+
+
+def is_whole(alignment: Alignment) -> bool:
+    """Whether an alignment over a pattern's outline shows the pattern, and not just one part of it."""
+    return alignment.extent >= MIN_EXTENT
+
+
+def is_free(matrix: Array, outline: Array, taken: list[Array]) -> bool:
+    """Whether a map puts the outline somewhere that is not `taken`."""
+    if not geometry.plausible(matrix, outline):
+        return False
+    polygon = geometry.moved(matrix, outline)
+    return all(overlap(polygon, other) < SAME_PLACE for other in taken)

@@ -1,0 +1,91 @@
+"""Settling motifs that lie on top of each other, so that each pattern is whole, pure and reported once."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.discovery.motifs import Member, Motif, is_free, overlap
+from motifind.discovery.views import View
+
+PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
+SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lies in it stays a pattern of its own
+ON_TOP = 0.6  # of the smaller outline
+MIN_OWN = 0.4  # a motif with a smaller share of its instances outside other patterns is a detail of those
+
+Meetings = dict[tuple[Motif, Motif], list[tuple[Member, Member]]]
+"""For a larger and a smaller motif, the members of each that lie on top of each other."""
+
+
+def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
+    """Drop chance arrangements of other motifs, merge partial views into their whole, and drop shared details."""
+    meetings = _meetings(motifs)
+    kept = [motif for motif in motifs if not _is_arrangement(motif, meetings)]
+    for (whole, part), members in _meetings(kept).items():
+        if whole in kept and part in kept and _is_same(whole, part, members):
+            kept.remove(part)
+            _absorb(whole, part, *members[0])
+    housed: defaultdict[Motif, set[Member]] = defaultdict(set)
+    for (whole, part), members in _meetings(kept).items():
+        housed[part] |= {inner for outer, inner in members if not _is_scene(whole, outer)}
+    return [m for m in kept if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
+
+
+def _meetings(motifs: Sequence[Motif]) -> Meetings:
+    placed: defaultdict[View, list[tuple[Motif, Member, Array]]] = defaultdict(list)
+    for motif in motifs:
+        for member in motif.members:
+            placed[member.view].append((motif, member, motif.polygon(member)))
+    meetings: Meetings = {}
+    for instances in placed.values():
+        instances.sort(key=lambda instance: -geometry.area(instance[2]))
+        for (whole, outer, large), (part, inner, small) in itertools.combinations(instances, 2):
+            if whole is not part and overlap(large, small) > ON_TOP:
+                if (part, whole) in meetings:
+                    meetings[part, whole].append((inner, outer))
+                else:
+                    meetings.setdefault((whole, part), []).append((outer, inner))
+    return meetings
+
+
+def _is_scene(motif: Motif, member: Member) -> bool:
+    return geometry.area(motif.polygon(member)) > SCENE_SHARE * np.prod(member.view.size)
+
+
+def _share(whole: Motif, part: Motif, outer: Member, inner: Member) -> float:
+    return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1)
+
+
+def _is_same(whole: Motif, part: Motif, members: list[tuple[Member, Member]]) -> bool:
+    least = SCENE_SHARE if _is_scene(whole, members[0][0]) else PART_SHARE
+    return _share(whole, part, *members[0]) > least
+
+
+def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
+    """Whether a motif is just two others side by side, each of which also appears without it."""
+    parts = [
+        (part.polygon(inner), part, outer)
+        for (whole, part), members in meetings.items()
+        if whole is motif and len(motif.members) <= len(members) < len(part.members)
+        for outer, inner in members
+        if outer is motif.members[0]
+    ]
+    return any(
+        overlap(a, b) < 0.2 and geometry.area(a) + geometry.area(b) > 0.65 * geometry.area(motif.outline)
+        for (a, _, _), (b, _, _) in itertools.combinations(parts, 2)
+    )
+
+
+def _absorb(whole: Motif, part: Motif, outer: Member, inner: Member) -> None:
+    """Give `whole` the members of `part`, through the view in which `outer` and `inner` meet."""
+    to_part = np.linalg.inv(inner.matrix) @ outer.matrix
+    anchor = geometry.centre(geometry.moved(np.linalg.inv(to_part), part.outline))
+    for member in part.members:
+        matrix = member.matrix @ to_part
+        if not geometry.plausible(matrix, whole.outline):  # perspective measured on a part need not hold beyond it
+            matrix = geometry.affine_near(matrix, anchor)
+        if is_free(matrix, whole.outline, whole.places(member.view)):
+            whole.members.append(Member(member.view, matrix, member.score * inner.score, member.inliers))

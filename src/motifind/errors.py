@@ -1,0 +1,21 @@
+"""The failures that motifind expects. Each message names the cause and the remedy."""
+
+
+class MotifindError(Exception):
+    """The base of every expected failure."""
+
+
+class UsageError(MotifindError, ValueError):
+    """The call itself is wrong: a bad option, or options that conflict."""
+
+
+class InputError(MotifindError):
+    """A file, or the whole input, cannot be read as pictures."""
+
+
+class OutputError(MotifindError):
+    """The result cannot be written where it was asked for."""
+
+
+class CancelledError(MotifindError):
+    """The caller's `cancelled` callback asked the job to stop."""

@@ -1,0 +1,18 @@
+"""Writing a file so that nobody ever sees half of it."""
+
+import os
+import secrets
+from pathlib import Path
+
+
+def publish(path: Path, *parts: bytes | memoryview) -> None:
+    """Write beside `path`, flush to the disk, then rename into place."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

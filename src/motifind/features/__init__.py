@@ -1,0 +1,1 @@
+"""Pictures in, visual primitives out."""

@@ -1,0 +1,53 @@
+"""Primitives in the compact form in which they are kept, stored and matched."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.features.primitives import Primitives
+
+LEVELS_PER_SIGMA = 3.0  # of the 16 levels: the step that loses least on normally distributed values
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Primitives with a pose in place of a frame, and four bits for each dimension of a unit descriptor."""
+
+    poses: Array
+    """(n, 4) float32: x, y, size, angle."""
+    codes: Array
+    """(n, d / 2) uint8. Low nibbles hold the descriptor's first half; high nibbles the half that a mirror negates."""
+    mirrors: bool
+    """Whether mirrored matches can be told from the codes."""
+
+    def __len__(self) -> int:
+        return len(self.poses)
+
+    def __getitem__(self, chosen: Array | slice) -> Self:
+        return type(self)(self.poses[chosen], self.codes[chosen], self.mirrors)
+
+    @property
+    def xy(self) -> Array:
+        return self.poses[:, :2]
+
+
+def encode(primitives: Primitives, mirrors: bool) -> Encoded:
+    """Quantise primitives whose descriptors have unit length and about equal variance in each dimension."""
+    scaled = primitives.descriptors * np.float32(code_unit(primitives.descriptors.shape[1] // 2)) + np.float32(8)
+    low, high = np.hsplit(scaled.clip(0, 15).astype(np.uint8), 2)
+    poses = np.column_stack([primitives.xy, primitives.sizes, primitives.angles]).astype(np.float32)
+    return Encoded(poses, np.ascontiguousarray(low | (high << 4)), mirrors)
+
+
+def decode(codes: Array) -> Array:
+    """The float32 descriptors that `codes` stand for."""
+    levels = np.concatenate([codes & 15, codes >> 4], 1).astype(np.float32)
+    descriptors: Array = (levels - np.float32(7.5)) / np.float32(code_unit(codes.shape[1]))
+    return descriptors
+
+
+def code_unit(code_bytes: int) -> float:
+    """A descriptor's length, in quantisation levels."""
+    return float(LEVELS_PER_SIGMA * np.sqrt(2 * code_bytes))

@@ -1,0 +1,175 @@
+"""The Gaussian scale space of a picture, and the extrema of its differences (Lowe 2004, sections 3 and 4)."""
+
+import functools
+import threading
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.execution.kernel import kernel
+
+STEPS = 3  # layers that double the blur
+LAYERS = STEPS + 3
+BASE_BLUR = 1.35  # of an octave's first layer. Below Lowe's 1.6, which gives fine points without a doubled picture
+CAMERA_BLUR = 0.5  # assumed of the input
+MIN_CONTRAST = 1.5  # grey levels of the difference: lower finds faint marks, and more noise
+MAX_EDGE_RATIO = 12.0  # of principal curvatures: higher keeps points that slide along an edge
+BORDER = 3
+SMALLEST_OCTAVE = 12  # pixels on the short side
+
+_scratch = threading.local()
+
+
+@dataclass(frozen=True, eq=False)
+class Octave:
+    """Layers of one size, each blurred 2 ** (1 / STEPS) times as much as the last."""
+
+    layers: Array
+    """(LAYERS, height, width), valid until this thread builds another scale space."""
+    stride: int
+    """Pixels of the first octave in one of this octave's."""
+
+
+def scale_space(grey: Array, zoom: float) -> list[Octave]:
+    """The octaves of an 8-bit picture that is first enlarged by `zoom`."""
+    height, width = (max(1, round(side * zoom)) for side in grey.shape)
+    # Fresh memory costs more in page faults than the blurring does, so each thread keeps its own.
+    needed = 2 * LAYERS * height * width
+    if len(getattr(_scratch, "memory", ())) < needed:
+        _scratch.memory = np.empty(needed, np.float32)
+    memory, row = _scratch.memory, np.empty(width + 64, np.float32)
+    blurs = BASE_BLUR * 2 ** (np.arange(LAYERS) / STEPS)
+    octaves: list[Octave] = []
+    while min(height, width) >= SMALLEST_OCTAVE:
+        layers, memory = memory[: LAYERS * height * width].reshape(LAYERS, height, width), memory[LAYERS * height * width :]
+        if octaves:
+            layers[0] = octaves[-1].layers[STEPS, ::2, ::2]
+        else:
+            cv2.resize(grey.astype(np.float32), (width, height), layers[1], interpolation=cv2.INTER_LINEAR)
+            _blur(layers[1], _taps(BASE_BLUR**2 - (CAMERA_BLUR * zoom) ** 2), row, layers[0])
+        for n in range(1, LAYERS):
+            _blur(layers[n - 1], _taps(blurs[n] ** 2 - blurs[n - 1] ** 2), row, layers[n])
+        octaves.append(Octave(layers, 2 ** len(octaves)))
+        height, width = (height + 1) // 2, (width + 1) // 2
+    return octaves
+
+
+def extrema(octave: Octave) -> Array:
+    """Rows of x, y, fractional layer and contrast, in the octave's own pixels."""
+    _, height, width = octave.layers.shape
+    found = np.empty((height * width // 16 + 16, 4), np.float32)
+    rows, flags = np.empty((3, LAYERS - 1, width), np.float32), np.zeros(width + 8 - width % 8, np.uint8)
+    return found[: _find_extrema(octave.layers, rows, flags, flags.view(np.uint64), found)]
+
+
+@functools.lru_cache(64)
+def _taps(variance: float) -> Array:
+    """Half a Gaussian: the centre, then a multiple of four taps."""
+    variance = max(variance, 0.1)
+    taps = np.exp(-0.5 * np.arange(4 * np.ceil(2.9 * variance**0.5 / 4) + 1) ** 2 / variance)
+    return np.asarray(taps / (2 * taps.sum() - taps[0]), np.float32)
+
+
+@kernel
+def _blur(source: Array, taps: Array, padded: Array, target: Array) -> None:
+    """Separable blur with repeated borders. Each sweep adds four pairs of taps to a row that stays in cache."""
+    height, width = source.shape
+    radius, last = len(taps) - 1, height - 1
+    row = padded[radius : radius + width]
+    for y in range(height):
+        for t in range(1, radius, 4):
+            before = source[max(y - t, 0)], source[max(y - t - 1, 0)], source[max(y - t - 2, 0)], source[max(y - t - 3, 0)]
+            after = (source[min(y + t, last)], source[min(y + t + 1, last)], source[min(y + t + 2, last)], source[min(y + t + 3, last)])
+            _sweep(source[y], before, after, taps, t, row)
+        for x in range(radius):
+            padded[x], padded[radius + width + x] = row[0], row[width - 1]
+        for t in range(1, radius, 4):
+            left, right = radius - t, radius + t
+            before = padded[left:], padded[left - 1 :], padded[left - 2 :], padded[left - 3 :]
+            after = padded[right:], padded[right + 1 :], padded[right + 2 :], padded[right + 3 :]
+            _sweep(row, before, after, taps, t, target[y])
+
+
+def _sweep(centre: Array, before: tuple[Array, ...], after: tuple[Array, ...], taps: Array, t: int, out: Array) -> None:
+    (a, b, c, d), (e, f, g, h) = before, after
+    w, p, q, r, s = taps[0], taps[t], taps[t + 1], taps[t + 2], taps[t + 3]
+    if t == 1:
+        for x in range(len(out)):
+            out[x] = w * centre[x] + p * (a[x] + e[x]) + q * (b[x] + f[x]) + r * (c[x] + g[x]) + s * (d[x] + h[x])
+    else:
+        for x in range(len(out)):
+            out[x] += p * (a[x] + e[x]) + q * (b[x] + f[x]) + r * (c[x] + g[x]) + s * (d[x] + h[x])
+
+
+@kernel
+def _find_extrema(layers: Array, rows: Array, flags: Array, words: Array, found: Array) -> int:
+    """Keeps three rows of each difference. `words` is `flags`, read eight at a time."""
+    _, height, width = layers.shape
+    count = 0
+    for y in range(BORDER - 1, height - BORDER + 1):
+        for n in range(LAYERS - 1):
+            lower, upper, difference = layers[n, y], layers[n + 1, y], rows[y % 3, n]
+            for x in range(width):
+                difference[x] = upper[x] - lower[x]
+        if y <= BORDER:
+            continue
+        above, level, below = rows[(y - 2) % 3], rows[(y - 1) % 3], rows[y % 3]
+        for n in range(1, STEPS + 1):
+            _flag_peaks(above[n], level[n], below[n], level[n - 1], level[n + 1], flags)
+            for word in range(len(words)):
+                if words[word]:
+                    for x in range(max(8 * word + 1, BORDER), min(8 * word + 9, width - BORDER)):
+                        if flags[x - 1] and count < len(found) and _is_peak(above, level, below, n, x):
+                            count += _refine(above, level, below, n, x, y - 1, found[count])
+    return count
+
+
+def _flag_peaks(above: Array, level: Array, below: Array, finer: Array, coarser: Array, flags: Array) -> None:
+    """flags[x - 1] says whether x beats ten of its 26 neighbours: a test without branches, which rejects most."""
+    least = np.float32(0.8 * MIN_CONTRAST)
+    for x in range(len(level) - 2):
+        a, b, c, d, e = above[x], above[x + 1], above[x + 2], level[x], level[x + 2]
+        f, g, h, i, j = below[x], below[x + 1], below[x + 2], finer[x + 1], coarser[x + 1]
+        value = level[x + 1]
+        high = (value > least) & (value > a) & (value > b) & (value > c) & (value > d) & (value >= e)
+        low = (value < -least) & (value < a) & (value < b) & (value < c) & (value < d) & (value <= e)
+        high &= (value >= f) & (value >= g) & (value >= h) & (value > i) & (value >= j)
+        low &= (value <= f) & (value <= g) & (value <= h) & (value < i) & (value <= j)
+        flags[x] = high | low
+
+
+def _is_peak(above: Array, level: Array, below: Array, n: int, x: int) -> bool:
+    value = level[n, x]
+    beaten = False
+    for m in (n - 1, n + 1):
+        for u in range(x - 1, x + 2):
+            beaten |= (value * above[m, u] > value * value) | (value * below[m, u] > value * value)
+            beaten |= value * level[m, u] > value * value
+    return not beaten
+
+
+def _refine(above: Array, level: Array, below: Array, n: int, x: int, y: int, out: Array) -> int:
+    """Fit a quadratic round a peak. Returns 1 and fills `out` if the peak is strong and not an edge."""
+    value = level[n, x]
+    gx, gy = (level[n, x + 1] - level[n, x - 1]) / 2, (below[n, x] - above[n, x]) / 2
+    gs = (level[n + 1, x] - level[n - 1, x]) / 2
+    xx, yy = level[n, x + 1] + level[n, x - 1] - 2 * value, below[n, x] + above[n, x] - 2 * value
+    ss = level[n + 1, x] + level[n - 1, x] - 2 * value
+    xy = (below[n, x + 1] - below[n, x - 1] - above[n, x + 1] + above[n, x - 1]) / 4
+    xs = (level[n + 1, x + 1] - level[n + 1, x - 1] - level[n - 1, x + 1] + level[n - 1, x - 1]) / 4
+    ys = (below[n + 1, x] - above[n + 1, x] - below[n - 1, x] + above[n - 1, x]) / 4
+    flat = xx * yy - xy * xy
+    if (xx + yy) * (xx + yy) * MAX_EDGE_RATIO >= (MAX_EDGE_RATIO + 1) ** 2 * flat:
+        return 0
+    a, b, c = yy * ss - ys * ys, xs * ys - xy * ss, xy * ys - xs * yy
+    d, e = xx * ss - xs * xs, xy * xs - xx * ys
+    determinant = xx * a + xy * b + xs * c
+    dx, dy = -(a * gx + b * gy + c * gs) / determinant, -(b * gx + d * gy + e * gs) / determinant
+    ds = -(c * gx + e * gy + flat * gs) / determinant
+    contrast = abs(value + (gx * dx + gy * dy + gs * ds) / 2)
+    if not (abs(dx) < 1.5 and abs(dy) < 1.5 and abs(ds) < 1 and contrast >= MIN_CONTRAST):
+        return 0
+    out[0], out[1], out[2], out[3] = x + dx, y + dy, n + ds, contrast
+    return 1

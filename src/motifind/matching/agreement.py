@@ -1,0 +1,129 @@
+"""Pixel by pixel, the evidence that aligned pictures show the same thing and not their own backgrounds."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.execution.kernel import kernel
+
+SAMPLES = 32  # background colours against which a pixel's agreement is judged
+TOLERANCES = np.array([24, 9, 9], np.float32)  # luma and chroma levels by which one surface differs between pictures
+CHANCE = 0.02  # the least chance of agreeing by accident, which caps the evidence of one pixel
+COLOUR_BIAS = 0.5  # subtracted, so that like backgrounds, such as two grey walls, count against
+FLAT = 6.0  # squared gradient below which a pixel has no texture
+TEXTURE_WEIGHT = 2.0
+STRONG_EDGE = 0.35  # tolerances a pixel
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """Maps over a canvas."""
+
+    evidence: Array
+    """About a log-likelihood ratio: positive where the pictures show one thing."""
+    edges: Array
+    """0 to 1: whether all pictures have an edge here, as they do at a pattern's border."""
+    sameness: float
+    """The share of the texture that agrees, over the whole canvas."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Patch:
+    colours: Array
+    """(3, pixels), in tolerances."""
+    background: Array
+    """(3, SAMPLES)."""
+    gradient: Array
+    energy: Array
+    edges: Array
+    reached: Array
+
+
+def agreement(patches: Sequence[tuple[Array, Array]], known: Array) -> Agreement:
+    """Compare warped pictures, each given with where it reaches. `known` masks what is taken to be the pattern."""
+    luma_chroma = [cv2.GaussianBlur(cv2.cvtColor(p, cv2.COLOR_RGB2YCrCb).astype(np.float32), (5, 5), 0.8) for p, _ in patches]
+    reference = _statistics(luma_chroma[0], known & patches[0][1])
+    prepared = [_prepared(p, reached, known, reference) for p, (_, reached) in zip(luma_chroma, patches, strict=True)]
+    pairs = [(prepared[0], other) for other in prepared[1:]] + list(itertools.pairwise(prepared[1:]))
+    evidence, edges, sameness = zip(*(_compared(a, b, known) for a, b in pairs), strict=True)
+    return Agreement(_upper_mean(evidence), _upper_mean(edges), min(sameness))
+
+
+def _upper_mean(maps: Sequence[Array]) -> Array:
+    """The mean of the best maps at each pixel: a part that one picture hides is still seen in the others."""
+    if len(maps) == 1:
+        return maps[0]
+    best: Array = np.sort(maps, 0)[-math.ceil(BEST_SHARE * len(maps)) :].mean(0)
+    return best
+
+BEST_SHARE=0.4
+
+def _statistics(colours: Array, mask: Array) -> tuple[Array, Array]:
+    mean, deviation = cv2.meanStdDev(colours, mask=mask)
+    return mean.ravel(), deviation.ravel()
+
+
+def _prepared(colours: Array, reached: Array, known: Array, reference: tuple[Array, Array]) -> _Patch:
+    """A patch under the reference's light: its colours over the known part get the same mean and contrast."""
+    mean, deviation = _statistics(colours, known & reached)
+    brighter, stronger = (reference[0][0] + 10) / (mean[0] + 10), (reference[1][0] + 4) / (deviation[0] + 4)
+    gain = float(np.clip(np.sqrt(brighter * stronger), 0.4, 2.5))
+    offset = reference[0] - gain * mean
+    planes = np.ascontiguousarray(colours.transpose(2, 0, 1)) * (gain / TOLERANCES)[:, None, None]
+    planes += (offset / TOLERANCES).astype(np.float32)[:, None, None]
+    dx, dy = (np.stack([cv2.Sobel(p, -1, x, 1 - x, scale=1 / 8) for p in planes]) for x in (1, 0))
+    gradient = np.stack([dx[0], dy[0]]) * TOLERANCES[0]
+    edges = np.minimum(np.sqrt((dx * dx + dy * dy).sum(0)) / np.float32(STRONG_EDGE), 1)
+    outside = np.flatnonzero(reached > known)
+    outside = outside if len(outside) >= SAMPLES else np.arange(known.size)
+    # Steps of the golden ratio scatter the samples, whatever the canvas's width.
+    chosen = outside[(np.arange(SAMPLES) * 0.618034 % 1 * len(outside)).astype(int)]
+    flat = planes.reshape(3, -1)
+    return _Patch(flat, flat.take(chosen, 1), gradient, _pooled((gradient * gradient).sum(0)), edges, reached)
+
+
+def _pooled(values: Array) -> Array:
+    return cv2.GaussianBlur(values, (7, 7), 1.5)
+
+
+def _compared(a: _Patch, b: _Patch, known: Array) -> tuple[Array, Array, float]:
+    both = (a.reached & b.reached).astype(np.float32)
+    likeness, chance = np.zeros((2, known.size), np.float32)
+    _colour_likeness(a.colours, b.colours, a.background, b.background, likeness, chance)
+    likeness, chance = likeness.reshape(known.shape), chance.reshape(known.shape)
+    # Inside a see-through pattern colours often disagree, so there a disagreement says little.
+    opaque = float(np.clip(1.3 * cv2.mean((likeness > 0.25).astype(np.float32), known)[0] - 0.25, 0.15, OPAQUE))
+    colour = np.log(opaque * likeness / (chance + np.float32(CHANCE)) + (1 - opaque)) - COLOUR_BIAS * opaque
+    energy = a.energy + b.energy
+    correlation = 2 * _pooled((a.gradient * b.gradient).sum(0)) / (energy + np.float32(1e-3))
+    textured = energy / (energy + np.float32(2 * FLAT)) * both
+    texture = TEXTURE_WEIGHT * textured * np.maximum(correlation - 0.55, -0.4 * opaque) / 0.45
+    sameness = float((textured * (correlation > 0.6)).sum() / max(textured.sum(), 1))
+    return (colour + texture) * both - 0.3 * (1 - both), np.minimum(a.edges, b.edges) * both, sameness
+OPAQUE=0.9
+
+@kernel
+def _colour_likeness(a: Array, b: Array, around_a: Array, around_b: Array, likeness: Array, chance: Array) -> None:
+    """How alike each pixel's two colours are, and how alike each would be to the other picture's background."""
+    for n in range(len(likeness)):
+        likeness[n] = _alike(a[0, n] - b[0, n], a[1, n] - b[1, n], a[2, n] - b[2, n])
+    _add_chance(a, around_b, chance)
+    _add_chance(b, around_a, chance)
+
+
+def _add_chance(colours: Array, around: Array, chance: Array) -> None:
+    for s in range(SAMPLES):
+        y, u, v = around[0, s], around[1, s], around[2, s]
+        for n in range(len(chance)):
+            chance[n] += _alike(colours[0, n] - y, colours[1, n] - u, colours[2, n] - v) * np.float32(0.5 / SAMPLES)
+
+
+def _alike(y: np.float32, u: np.float32, v: np.float32) -> np.float32:
+    """1 for no difference, with a heavier tail than a Gaussian."""
+    spread = np.float32(1) + (y * y + u * u + v * v) * np.float32(0.25)
+    return np.float32(1) / (spread * spread * spread)

@@ -1,0 +1,71 @@
+"""A small raster over part of one picture, onto which other pictures are warped to be compared."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+
+MAX_ENLARGEMENT = 1.3  # of the coarsest picture's pixels: more adds no detail, only time
+
+
+class Pyramid:
+    """A picture's pixels with their halvings, so that a warp that shrinks does not alias."""
+
+    def __init__(self, pixels: Array) -> None:
+        self.levels = [pixels]
+        while min(self.levels[-1].shape[:2]) > 64:
+            self.levels.append(cv2.pyrDown(self.levels[-1]))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.levels[0].shape[1], self.levels[0].shape[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    """Its pixels map to those of a reference picture by `matrix`, a turn with a change of scale."""
+
+    matrix: Array
+    size: tuple[int, int]
+
+    @classmethod
+    def around(cls, polygon: Array, maps: Sequence[Array], side: float, margin: int) -> "Canvas":
+        """A canvas on which `polygon` is about `side` pixels across, or as many as the pictures at `maps` give it."""
+        middle, sides, degrees = cv2.minAreaRect(np.asarray(polygon, np.float32))
+        coarsest = min(1, *(geometry.magnification(matrix, np.array(middle)) for matrix in maps))
+        across = max(math.sqrt(sides[0] * sides[1]), max(sides) / 3, 1)
+        zoom = min(side / across, MAX_ENLARGEMENT * coarsest)
+        width, height = (math.ceil(length * zoom) + 2 * margin for length in sides)
+        cosine, sine = math.cos(math.radians(degrees)) / zoom, math.sin(math.radians(degrees)) / zoom
+        matrix = np.array([[cosine, -sine, middle[0]], [sine, cosine, middle[1]], [0, 0, 1]])
+        return cls(matrix @ geometry.scaling(1, -np.array([width - 1, height - 1]) / 2), (width, height))
+
+    def of(self, points: Array) -> Array:
+        """Where points of the reference picture lie on the canvas."""
+        return geometry.moved(np.linalg.inv(self.matrix), points)
+
+    def mask(self, polygon: Array) -> Array:
+        """1 inside a convex polygon of the reference picture, else 0."""
+        mask = np.zeros(self.size[::-1], np.uint8)
+        if len(polygon):
+            cv2.fillConvexPoly(mask, np.rint(self.of(polygon)).astype(np.int32), 1)
+        return mask
+
+    def warp(self, picture: Pyramid, matrix: Array) -> tuple[Array, Array]:
+        """What a picture shows on the canvas, given the map to it from the reference; and 1 where it reaches."""
+        matrix = matrix @ self.matrix
+        shrink = geometry.magnification(matrix, np.divide(self.size, 2))
+        level = min(max(int(math.log2(max(shrink, 1e-9)) + 0.25), 0), len(picture.levels) - 1)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        pixels, matrix = picture.levels[level], geometry.scaling(0.5**level) @ matrix
+        warped = cv2.warpPerspective(pixels, matrix, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        corners = geometry.moved(matrix, geometry.border(self.size))
+        if corners.min() >= 0 and (corners < pixels.shape[1::-1]).all():
+            return warped, np.ones(self.size[::-1], np.uint8)
+        everywhere = np.ones(pixels.shape[:2], np.uint8)
+        return warped, cv2.warpPerspective(everywhere, matrix, self.size, flags=cv2.WARP_INVERSE_MAP)

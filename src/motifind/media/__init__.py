@@ -1,0 +1,1 @@
+"""Files and arrays in, upright pictures out."""

@@ -1,0 +1,42 @@
+"""Decoded pixels, kept within a budget of memory and decoded again when they are wanted after that."""
+
+import threading
+from collections import OrderedDict
+
+from motifind.arrays import Array
+from motifind.media import decoder
+from motifind.media.sources import Source
+from motifind.results import Picture
+
+BUDGET = 400_000_000  # bytes: about 400 pictures of 640 x 480
+
+
+class PixelCache:
+    """Forgets the pictures that were used longest ago."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[Picture, Array] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type["PixelCache"], tuple[()]]:
+        """Another process starts with an empty one."""
+        return PixelCache, ()
+
+    def get(self, picture: Picture, source: Source) -> Array:
+        """The picture's pixels at its working size."""
+        with self._lock:
+            if picture in self._held:
+                self._held.move_to_end(picture)
+                return self._held[picture]
+        pixels = decoder.pixels_of(picture, source)
+        self.put(picture, pixels)
+        return pixels
+
+    def put(self, picture: Picture, pixels: Array) -> None:
+        with self._lock:
+            if picture not in self._held:
+                self._held[picture] = pixels
+                self._bytes += pixels.nbytes
+            while self._bytes > BUDGET:
+                self._bytes -= self._held.popitem(last=False)[1].nbytes

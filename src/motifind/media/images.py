@@ -1,0 +1,98 @@
+"""Still images through Pillow: upright, 8-bit RGB, at the size that was asked for."""
+
+import contextlib
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from motifind.arrays import Array
+from motifind.errors import InputError
+from motifind.execution.settings import SharedSetting
+from motifind.media.sizes import MAX_PIXELS, SLACK
+
+Sizing = Callable[[float, float], tuple[int, int]]
+"""The size to decode at, given the full size."""
+
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "JPEG2000", "PPM", "PSD", "TGA")
+LARGE_PIXELS = 50_000_000  # Pillow holds a whole image, so those beyond this size are decoded one at a time
+
+_T = Image.Transpose
+_UPRIGHT = {2: _T.FLIP_LEFT_RIGHT, 3: _T.ROTATE_180, 4: _T.FLIP_TOP_BOTTOM, 5: _T.TRANSPOSE, 6: _T.ROTATE_270, 7: _T.TRANSVERSE, 8: _T.ROTATE_90}  # fmt: skip
+_large = threading.Lock()
+
+
+@SharedSetting
+def pillow_settings() -> Iterator[None]:
+    """Our own pixel limit replaces Pillow's, and its remarks on odd metadata stay out of the caller's warnings."""
+    before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        yield
+    Image.MAX_IMAGE_PIXELS = before
+
+
+def upright(image: Image.Image, sizing: Sizing, *, draft: bool) -> tuple[tuple[int, int], Array]:
+    """The full upright size, and RGB pixels at about the size that `sizing` asks for.
+
+    `draft` lets a JPEG decode at a fraction of its size, which changes `image`.
+    """
+    if image.width * image.height > MAX_PIXELS:
+        raise InputError(f"It has {image.width:,} x {image.height:,} pixels; the limit is {MAX_PIXELS:,} in all.")
+    if not image.width or not image.height:
+        raise InputError("It has no pixels.")
+    with _large if image.width * image.height > LARGE_PIXELS else contextlib.nullcontext():
+        full = image.size
+        wanted = sizing(*full)
+        if draft:
+            image.draft(None, (max(int(wanted[0] / SLACK), 1), max(int(wanted[1] / SLACK), 1)))
+        image.load()  # a TIFF turns itself upright here, and then drops its orientation tag
+        turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+        image = _eight_bit(image)
+        if image.width > SLACK * wanted[0]:
+            image = image.resize(wanted, Image.Resampling.BILINEAR, reducing_gap=2)
+    if turn is not None:
+        image = image.transpose(turn)
+    sideways = turn in (_T.TRANSPOSE, _T.TRANSVERSE, _T.ROTATE_90, _T.ROTATE_270)
+    return (full[::-1] if sideways else full), _flattened(image)
+
+
+def from_array(array: Array) -> Image.Image:
+    """A grey, RGB or RGBA array of any real type as an image."""
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.dtype.kind not in "buif" or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
+        raise InputError(f"A {array.dtype} array of shape {array.shape} is not a grey, RGB or RGBA picture.")
+    if not array.size:
+        raise InputError("It has no pixels.")
+    return Image.fromarray(array if array.dtype == np.uint8 else _levels(array))
+
+
+def _levels(values: Array) -> Array:
+    """Bytes from deeper samples. The range is the narrowest usual one that holds them: 0 to 1, or whole bits."""
+    values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+    low, high = min(float(values.min()), 0), float(values.max())
+    white = high if low else 1 if high <= 1 else max(2 ** np.ceil(np.log2(high + 1)) - 1, 255)
+    values -= low
+    values *= 255 / max(white - low, 1e-30)
+    return np.asarray(np.rint(values, out=values), np.uint8)
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        levels = _levels(np.asarray(image))
+        white_is_zero = image.format == "TIFF" and image.getexif().get(ExifTags.Base.PhotometricInterpretation) == 0
+        return Image.fromarray(255 - levels if white_is_zero else levels)
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _flattened(image: Image.Image) -> Array:
+    """RGB pixels. Transparency shows white, or black behind artwork so light that white would hide it."""
+    if image.mode == "RGBA":
+        grey, alpha = np.moveaxis(np.asarray(image.convert("LA"), np.float32), 2, 0)
+        light = (grey * alpha).sum() > 215 * alpha.sum()
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black" if light else "white"), image)
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -1,0 +1,21 @@
+"""The one rule for how large a picture is analysed, and with how many primitives."""
+
+import math
+
+MAX_PIXELS = 600_000_000  # refused beyond: an A0 sheet at 600 dpi is 560 million
+PHOTO_PIXELS = 900_000  # larger finds smaller patterns in photos, and takes longer
+MAX_REDUCTION = 4  # so that a large scan keeps its small marks
+SLACK = 1.2  # a picture within this factor of its working size, side for side, is not resampled
+PRIMITIVES_PER_SIDE_PIXEL = 5.8  # 3,200 at 640 x 480
+
+
+def working_size(width: float, height: float) -> tuple[int, int]:
+    """About a megapixel for a phone photo, more for a scan, and never more than the picture has."""
+    reduction = min(max(math.sqrt(width * height / PHOTO_PIXELS), 1), MAX_REDUCTION)
+    return max(round(width / reduction), 1), max(round(height / reduction), 1)
+
+
+def primitive_budget(width: int, height: int) -> int:
+    """Grows with the side up to a photo's working size, and with the area from there, where tiles take over."""
+    pixels = width * height
+    return round(PRIMITIVES_PER_SIDE_PIXEL * math.sqrt(pixels) * max(math.sqrt(pixels / (2 * PHOTO_PIXELS)), 1))

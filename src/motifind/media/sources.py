@@ -1,0 +1,87 @@
+"""From what a caller names (files, folders, arrays, PIL images) to a sorted list of things to read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from motifind.arrays import Array
+from motifind.errors import UsageError
+from motifind.results import Skipped
+
+Input: TypeAlias = str | os.PathLike[str] | Array | Image.Image
+Inputs: TypeAlias = Input | Iterable[Input]
+
+MARKER = ".motifind"
+"""A file of this name marks a folder as a report or an index, whose contents are not input."""
+
+_STILLS = "apng avif bmp dib gif heic heif hif j2k jfif jp2 jpe jpeg jpf jpg jpx mpo pbm pgm png pnm ppm psd tga tif tiff webp"
+_OTHERS = "pdf 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv jxl arw cr2 cr3 dng nef orf raf rw2 svg"
+PICTURE_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_STILLS} {_OTHERS}".split())
+"""Files in a folder that a person takes for pictures: each is read, or listed with the reason why not."""
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A picture that the caller passed, and its place in the input."""
+
+    content: Array | Image.Image
+    place: int
+
+
+Source: TypeAlias = Path | InMemory
+
+
+def gather(inputs: Inputs) -> tuple[list[Source], list[Skipped]]:
+    """Each file once, sorted by path, then the pictures in memory as given; and what could not be listed."""
+    single = isinstance(inputs, str | os.PathLike | np.ndarray | Image.Image) or not isinstance(inputs, Iterable)
+    named: list[Path] = []
+    held: list[Source] = []
+    for place, item in enumerate([inputs] if single else inputs):  # type: ignore[arg-type]
+        if isinstance(item, str | os.PathLike):
+            named.append(absolute(item))
+        elif isinstance(item, np.ndarray | Image.Image):
+            held.append(InMemory(item, place))
+        else:
+            raise UsageError(f"Cannot read a {type(item).__name__}: give paths, NumPy arrays or PIL images.")
+    skipped: list[Skipped] = []
+    seen: set[str] = set()
+    files = [file for path in sorted(set(named)) for file in _files(path, seen, skipped)]
+    return [*sorted(files), *held], skipped
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """The path from the root, with links left as the caller named them."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def _files(path: Path, seen: set[str], skipped: list[Skipped]) -> Iterator[Path]:
+    real = os.path.realpath(path)
+    if real in seen:
+        return
+    seen.add(real)
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where permission is lacking)
+        yield path
+        return
+    try:
+        with os.scandir(path) as listing:
+            entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
+        ours = _written_by_us(path) if any(entry.name == MARKER for entry in entries) else set()
+    except OSError as error:
+        skipped.append(Skipped(str(path), f"The folder cannot be listed: {error.strerror}."))
+        return
+    for entry in entries:
+        child = path / entry.name
+        if entry.name.startswith(".") or entry.name in ours or entry.name in {"@eaDir", "__MACOSX"}:
+            continue
+        if child.suffix.lower() in PICTURE_SUFFIXES or os.path.isdir(child):  # noqa: PTH112
+            yield from _files(child, seen, skipped)
+
+
+def _written_by_us(folder: Path) -> set[str]:
+    """The marker lists, a line each, the paths in its folder that motifind wrote."""
+    return {line.split("/")[0] for line in (folder / MARKER).read_text("utf-8", "replace").splitlines()}

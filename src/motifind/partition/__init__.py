@@ -1,0 +1,1 @@
+"""Spatial random partition: subimages, their similarity and their votes."""

@@ -1,0 +1,119 @@
+"""What the jobs return, as plain data. Coordinates are those of the full-size, upright picture."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+
+Json = dict[str, Any]
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image, a page or a video frame."""
+
+    image: str | None
+    """The file's absolute path; None for an array."""
+    width: float
+    height: float
+    page: int | None = None
+    """From 1."""
+    time: float | None = None
+    """In seconds."""
+    until: float | None = None
+    """When the next picture of the same video takes over."""
+    shot: int | None = None
+    """Frames of one shot of one video never match each other."""
+    source: int | None = None
+    """An array's place in the input."""
+
+    def to_dict(self) -> Json:
+        optional = {"page": self.page, "time": self.time, "source": self.source}
+        stated = {key: value for key, value in optional.items() if value is not None}
+        return {"image": self.image, "width": self.width, "height": self.height} | stated
+
+    def from_working(self, size: geometry.Size) -> Array:
+        """The homography from the pixel centres of a working copy of `size` to this picture's coordinates."""
+        zoom = np.divide((self.width, self.height), size)
+        return geometry.scaling(zoom, zoom / 2)
+
+    def outline(self, polygon: Array, size: geometry.Size) -> tuple[tuple[float, float], ...]:
+        """A polygon of a working copy, in this picture's coordinates and within its edges."""
+        points = np.clip(geometry.moved(self.from_working(size), polygon), 0, (self.width, self.height))
+        return tuple((x, y) for x, y in points.round(1).tolist())
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that could not be read."""
+
+    path: str
+    reason: str
+
+    def to_dict(self) -> Json:
+        return {"path": self.path, "reason": self.reason}
+
+
+@dataclass(frozen=True)
+class Region:
+    """An outlined part of a picture."""
+
+    polygon: tuple[tuple[float, float], ...]
+    score: float
+
+    @property
+    def box(self) -> Box:
+        """x0, y0, x1, y1."""
+        xs, ys = zip(*self.polygon, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def to_dict(self) -> Json:
+        return {"box": list(self.box), "polygon": [list(p) for p in self.polygon], "score": round(self.score, 3)}
+
+
+@dataclass(frozen=True)
+class Instance(Region):
+    """One place where a pattern, or a searched object, appears."""
+
+    picture: Picture
+    mirrored: bool
+    quad: tuple[tuple[float, float], ...]
+    """Where the corners of the pattern's upright crop fall, from its top left. They may lie outside the picture."""
+
+    @property
+    def image(self) -> str | None:
+        return self.picture.image
+
+    def to_dict(self) -> Json:
+        return self.picture.to_dict() | {"mirrored": self.mirrored} | super().to_dict()
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Something that recurs. Its first instance is the exemplar, against which the others are aligned."""
+
+    id: int
+    score: float
+    instances: tuple[Instance, ...]
+
+    def to_dict(self) -> Json:
+        return {"id": self.id, "score": round(self.score, 3), "instances": [i.to_dict() for i in self.instances]}
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The outcome of discovery."""
+
+    patterns: tuple[Pattern, ...] = ()
+    pictures: tuple[Picture, ...] = field(default=(), repr=False)
+    skipped: tuple[Skipped, ...] = ()
+    votes: dict[Picture, Array] = field(default_factory=dict, repr=False, compare=False)
+    """Voting maps, each covering its whole picture at a low resolution."""
+
+    def to_dict(self) -> Json:
+        """The document that `--json` prints."""
+        return {"patterns": [p.to_dict() for p in self.patterns], "skipped": [s.to_dict() for s in self.skipped]}
