@@ -1,7 +1,7 @@
 """What the jobs return, as plain data. Coordinates are those of the full-size, upright picture."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from motifind import geometry
 from motifind.arrays import Array
 
 Json = dict[str, Any]
+Polygon = tuple[tuple[float, float], ...]
 Box = tuple[float, float, float, float]
 
 
@@ -41,10 +42,18 @@ class Picture:
         zoom = np.divide((self.width, self.height), size)
         return geometry.scaling(zoom, zoom / 2)
 
-    def outline(self, polygon: Array, size: geometry.Size) -> tuple[tuple[float, float], ...]:
-        """A polygon of a working copy, in this picture's coordinates and within its edges."""
-        points = np.clip(geometry.moved(self.from_working(size), polygon), 0, (self.width, self.height))
-        return tuple((x, y) for x, y in points.round(1).tolist())
+    @property
+    def setting(self) -> tuple[object, ...]:
+        """Equal for pictures that match trivially: a picture and itself, or frames of one shot."""
+        return self.image, self.source, self.page, self.shot
+
+    def outline(self, polygon: Array, size: geometry.Size) -> Polygon:
+        """A polygon of a working copy of `size`, in this picture's coordinates and within its edges."""
+        return _corners(np.clip(geometry.moved(self.from_working(size), polygon), 0, (self.width, self.height)))
+
+
+def _corners(points: Array) -> Polygon:
+    return tuple((x, y) for x, y in points.round(1).tolist())
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,7 @@ class Skipped:
 class Region:
     """An outlined part of a picture."""
 
-    polygon: tuple[tuple[float, float], ...]
+    polygon: Polygon
     score: float
 
     @property
@@ -81,8 +90,16 @@ class Instance(Region):
 
     picture: Picture
     mirrored: bool
-    quad: tuple[tuple[float, float], ...]
+    quad: Polygon
     """Where the corners of the pattern's upright crop fall, from its top left. They may lie outside the picture."""
+
+    @classmethod
+    def at(
+        cls, picture: Picture, size: geometry.Size, polygon: Array, quad: Array, score: float, mirrored: bool
+    ) -> Self:
+        """From a polygon and a quadrilateral in a working copy of `size`."""
+        corners = _corners(geometry.moved(picture.from_working(size), quad))
+        return cls(picture.outline(polygon, size), score, picture, mirrored, corners)
 
     @property
     def image(self) -> str | None:

@@ -36,7 +36,22 @@ class EveryPair:
     views: Sequence[View]
 
     def pairs(self) -> Sequence[Pair]:
-        return [Pair((a, b)) for a, b in itertools.combinations(self.views, 2) if not a.same_shot(b)]
+        return [
+            Pair((a, b)) for a, b in itertools.combinations(self.views, 2) if a.picture.setting != b.picture.setting
+        ]
 
     def views_like(self, exemplar: View, primitives: Encoded) -> Iterator[View]:
         return iter(self.views)
+
+
+@dataclass(frozen=True)
+class EachAlone:
+    """Each picture against itself."""
+
+    views: Sequence[View]
+
+    def pairs(self) -> Sequence[Pair]:
+        return [Pair((view, view)) for view in self.views]
+
+    def views_like(self, exemplar: View, primitives: Encoded) -> Iterator[View]:
+        yield exemplar

@@ -35,10 +35,12 @@ class Growth:
     def follow(self, pairs: Sequence[Pair]) -> None:
         """Find the motifs that link `pairs`, which come best first."""
         waiting = (
-            (n, pair) for n, pair in enumerate(pairs, 1) if pair.hints is None or not self._explains(pair.views, pair.hints)
+            (n, pair)
+            for n, pair in enumerate(pairs, 1)
+            if pair.hints is None or not self._explains(pair.views, pair.hints)
         )
         while batch := list(itertools.islice(waiting, PAIRS_AT_ONCE)):
-            found = self._runner.map(links.leads_between, [pair.views for _, pair in batch])
+            found = self._runner.map(links.leads_between, [pair for _, pair in batch])
             for link in self._confirmed(sorted(itertools.chain(*found), key=lambda lead: -lead.fit.score)):
                 if not self._joins_known(link):
                     self._found(link)
@@ -51,7 +53,7 @@ class Growth:
 
         def is_open(lead: Lead) -> bool:
             views = lead.first, lead.second
-            return misses[views] < MISSES and not self._explains(views, (lead.fit.first[:, :2], lead.fit.second[:, :2]))
+            return misses[views] < MISSES and not self._explains(views, lead.fit.points)
 
         waiting = filter(is_open, leads)
         while batch := list(itertools.islice(waiting, LEADS_AT_ONCE)):
@@ -73,7 +75,7 @@ class Growth:
     def _joins_known(self, link: Link) -> bool:
         """If one end of a link is a known instance, try the other end as one more of that motif."""
         lead, forward = link.lead, link.alignment.matrix
-        ends = (lead.first, lead.fit.first[:, :2]), (lead.second, lead.fit.second[:, :2])
+        ends = (lead.first, lead.fit.points[0]), (lead.second, lead.fit.points[1])
         for known, (view, points), onward in ((*ends, forward), (*ends[::-1], np.linalg.inv(forward))):
             for motif, member in self._holders(*known):
                 if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places(view)):

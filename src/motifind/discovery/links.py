@@ -6,19 +6,21 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
+from motifind.discovery.candidates import Pair
 from motifind.discovery.views import View
 from motifind.features.encoding import Encoded
 from motifind.matching.alignment import Alignment, align
 from motifind.matching.distinctness import is_distinct
-from motifind.matching.match_sets import RADIUS, apart, match_sets
-from motifind.matching.verification import Fit, fits
+from motifind.matching.match_sets import RADIUS, match_sets
+from motifind.matching.verification import Fit, Fits
 from motifind.partition.voting import vote_on_matches
 
-SEEDS = 60  # of the matches with most votes, each proposes a fit unless an earlier fit explains it
+TRIES = 48  # fits for one pair of pictures, proposed by the matches with most votes
 MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
 FIT_WEIGHT = 3.0  # agreeing windows that one perfect match is worth
 MIN_EVIDENCE = 30.0  # in agreeing windows; unrelated photographs stay below
 FULL_SHARE = 0.35  # a score gathered from a smaller share of the windows is discounted: large regions agree by luck
+HINT_REACH = 50  # pixels round the points that suggested a pair
 CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
 
 
@@ -43,24 +45,23 @@ def voted_fits(first: View, chosen: Encoded, second: View, least: float = MIN_FI
     """Fits from some primitives of one view to another view, made only of matches that the partitions vote for."""
     matches = match_sets(chosen, second.primitives, radius)
     if first.picture == second.picture:
-        matches = apart(matches, chosen, second.primitives)
+        matches = matches.apart()
     if len(matches) < 2:
         return []
-    votes = vote_on_matches(
-        (first.partitions, second.partitions),
-        (chosen.xy, second.primitives.xy),
-        (matches.first, matches.second),
-        matches.changes(chosen, second.primitives),
-    )
+    partitions, points = (first.partitions, second.partitions), (chosen.xy, second.primitives.xy)
+    votes = vote_on_matches(partitions, points, (matches.first, matches.second), matches.changes)
     voted = matches[votes > 0]
-    seeds = np.argsort(-np.sqrt(votes[votes > 0]) * voted.strength, kind="stable")[:SEEDS]
-    return fits(chosen, second.primitives, voted, seeds, least) if len(voted) else []
+    return list(Fits(voted, np.zeros(len(voted), int), np.sqrt(votes[votes > 0]) * voted.strength, least, TRIES))
 
 
-def leads_between(pair: tuple[View, View]) -> list[Lead]:
-    """All leads of a pair of views, best first."""
-    first, second = pair
-    return [Lead(first, second, fit) for fit in voted_fits(first, first.primitives, second)]
+def leads_between(pair: Pair) -> list[Lead]:
+    """The leads of a pair of views, best first. With hints, only those near them."""
+    first, second = pair.views
+    chosen = first.primitives
+    if pair.hints is not None:
+        low, high = pair.hints[0].min(0) - HINT_REACH, pair.hints[0].max(0) + HINT_REACH
+        chosen = chosen[geometry.inside(geometry.rectangle(*low, *high), chosen.xy)]
+    return [Lead(first, second, fit) for fit in voted_fits(first, chosen, second)]
 
 
 def confirm(lead: Lead) -> Link | None:
@@ -69,14 +70,17 @@ def confirm(lead: Lead) -> Link | None:
     region = surroundings(fit)
     if not is_distinct(first.primitives, second.primitives, fit.matrix, region):
         return None
-    alignment = align(first.pyramid(), second.pyramid(), fit.matrix, region, needed(fit) / 2)
+    pyramids = first.pyramid(), second.pyramid()
+    alignment = align(*pyramids, fit.matrix, region, needed(fit) / 2)
+    if not convincing(fit, alignment) and alignment.score > needed(fit) / 2:  # promising: look at what did agree
+        alignment = align(*pyramids, alignment.matrix, geometry.grown(alignment.support, 1.3))
     return Link(lead, alignment) if convincing(fit, alignment) else None
 
 
 def surroundings(fit: Fit) -> Array:
     """The region of the first view over which a fit is checked."""
-    coarser = min(geometry.magnification(fit.matrix, fit.first[0, :2]), 1)
-    return geometry.padded(fit.first[:, :2], max(3 * float(np.median(fit.first[:, 2])), CONTEXT / coarser))
+    coarser = min(geometry.magnification(fit.matrix, fit.points[0][0]), 1)
+    return geometry.padded(fit.points[0], max(3 * float(np.median(fit.inliers.poses[:, 0, 2])), CONTEXT / coarser))
 
 
 def needed(fit: Fit) -> float:

@@ -1,7 +1,8 @@
 """A pattern while it is being found: one outline on an exemplar, and a map from there to each instance."""
 
 import functools
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery import links
 from motifind.discovery.views import View
+from motifind.execution.runner import Runner
 from motifind.features.encoding import Encoded
 from motifind.matching import outline as outlining
 from motifind.matching.alignment import Alignment, align
@@ -16,6 +18,8 @@ from motifind.matching.alignment import Alignment, align
 WITNESSES = 5  # instances that are compared with the exemplar to draw the outline
 GROWTH_ROUNDS = 5
 WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first roughly and then exactly
+OWN_REACH = 1.8
+SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lies in it stays a pattern of its own
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
 SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
@@ -35,6 +39,8 @@ class Member:
     """The share of the pattern that agrees with the exemplar."""
     inliers: Array
     """Where in this view the matches lie that found it."""
+    outline: Array | None = None
+    """In this view, where that differs from the motif's."""
 
 
 @dataclass(eq=False)
@@ -43,6 +49,8 @@ class Motif:
 
     outline: Array
     members: list[Member] = field(default_factory=list)
+    number: int | None = None
+    """The pattern's id, once one has been given."""
 
     @property
     def exemplar(self) -> View:
@@ -51,6 +59,10 @@ class Motif:
     def polygon(self, member: Member) -> Array:
         """A member's outline in its own view."""
         return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
+
+    def is_scene(self, member: Member) -> bool:
+        """Whether a member fills most of its picture."""
+        return geometry.area(self.polygon(member)) > SCENE_SHARE * geometry.area(geometry.border(member.view.size))
 
     def primitives(self) -> Encoded:
         """The exemplar's primitives within the outline."""
@@ -69,7 +81,7 @@ def overlap(a: Array, b: Array) -> float:
 def found_on(link: links.Link) -> Motif:
     """A motif of two members, outlined. The exemplar is the one that shows the pattern larger."""
     lead, matrix, support = link.lead, link.alignment.matrix, link.alignment.support
-    ends = [(lead.first, lead.fit.first[:, :2]), (lead.second, lead.fit.second[:, :2])]
+    ends = list(zip((lead.first, lead.second), lead.fit.points, strict=True))
     if geometry.magnification(matrix, geometry.centre(support)) > 1:
         ends, matrix, support = ends[::-1], np.linalg.inv(matrix), geometry.moved(matrix, support)
     exemplar = Member(ends[0][0], np.eye(3), 1, ends[0][1])
@@ -107,7 +119,23 @@ def redraw(motif: Motif) -> None:
     if all(frame is not None for frame in frames):
         adopt(max((frame for frame in frames if frame is not None), key=geometry.area))
     else:
-        adopt(outlining.completed(outlining.grow(pictures(), motif.outline, FINE_REACH)))
+        adopt(outlining.grow(pictures(), motif.outline, FINE_REACH, final=True))
+
+
+def finish(motifs: Sequence[Motif], runner: Runner) -> None:
+    """Give each instance of a solid thing an outline of its own. A quadrilateral is flat, and complete as it is."""
+    open_ones = [
+        (m, n) for m in motifs if len(m.outline) > 4 for n, member in enumerate(m.members) if member.outline is None
+    ]
+    jobs = [(motif.members[n].view, motif.polygon(motif.members[n])) for motif, n in open_ones]
+    for (motif, n), outline in zip(open_ones, runner.map(_own_outline, jobs, "Outlining"), strict=True):
+        motif.members[n] = replace(motif.members[n], outline=outline)
+
+
+def _own_outline(job: tuple[View, Array]) -> Array:
+    """Spread an outline over what has its colours: the sides of the thing that other pictures do not show."""
+    view, polygon = job
+    return outlining.grow([(view.pyramid(), np.eye(3))], polygon, OWN_REACH) if geometry.area(polygon) > 1 else polygon
 
 
 def members_in(exemplar: View, primitives: Encoded, outline: Array, job: tuple[View, list[Array]]) -> list[Member]:
@@ -123,7 +151,7 @@ def members_in(exemplar: View, primitives: Encoded, outline: Array, job: tuple[V
             matrix = align(*pyramids(), matrix, region).matrix
         alignment = align(*pyramids(), matrix, outline, links.needed(fit) / 2)
         if links.convincing(fit, alignment) and is_whole(alignment) and is_free(alignment.matrix, outline, taken):
-            found.append(Member(view, alignment.matrix, alignment.share, fit.second[:, :2]))
+            found.append(Member(view, alignment.matrix, alignment.share, fit.points[1]))
             taken.append(geometry.moved(alignment.matrix, outline))
         elif (misses := misses + 1) >= MISSES:
             break

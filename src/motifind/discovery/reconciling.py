@@ -8,11 +8,10 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.discovery.motifs import Member, Motif, is_free, overlap
+from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free, overlap
 from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
-SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lies in it stays a pattern of its own
 ON_TOP = 0.6  # of the smaller outline
 MIN_OWN = 0.4  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
@@ -30,7 +29,7 @@ def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
             _absorb(whole, part, *members[0])
     housed: defaultdict[Motif, set[Member]] = defaultdict(set)
     for (whole, part), members in _meetings(kept).items():
-        housed[part] |= {inner for outer, inner in members if not _is_scene(whole, outer)}
+        housed[part] |= {inner for outer, inner in members if not whole.is_scene(outer)}
     return [m for m in kept if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
 
 
@@ -51,16 +50,12 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
     return meetings
 
 
-def _is_scene(motif: Motif, member: Member) -> bool:
-    return geometry.area(motif.polygon(member)) > SCENE_SHARE * np.prod(member.view.size)
-
-
 def _share(whole: Motif, part: Motif, outer: Member, inner: Member) -> float:
     return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1)
 
 
 def _is_same(whole: Motif, part: Motif, members: list[tuple[Member, Member]]) -> bool:
-    least = SCENE_SHARE if _is_scene(whole, members[0][0]) else PART_SHARE
+    least = SCENE_SHARE if whole.is_scene(members[0][0]) else PART_SHARE
     return _share(whole, part, *members[0]) > least
 
 

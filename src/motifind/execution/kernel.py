@@ -133,7 +133,9 @@ def _jitted(module_name: str) -> dict[str, Any]:
     for name, value in list(scope.items()):
         if inspect.isfunction(value) and value.__module__ == module_name:
             plain = types.FunctionType(inspect.unwrap(value).__code__, scope, name)
-            scope[name] = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(plain)
+            scope[name] = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(
+                plain
+            )
     return scope
 
 

@@ -46,7 +46,19 @@ def oriented(layers: Array, layer: Array, xy: Array, frames: Array) -> tuple[Arr
     """
     owners, turned = np.empty(2 * len(xy), np.int64), np.empty((2 * len(xy), 2, 2), np.float32)
     work, corners = np.zeros((9, COMPASS_GRID**2), np.float32), np.empty(COMPASS_GRID**2, np.uint32)
-    count = _orient(layers.reshape(len(layers), -1), layers.shape[2], layer, xy, frames, _COMPASS, _WINDOW, work, corners, owners, turned)
+    count = _orient(
+        layers.reshape(len(layers), -1),
+        layers.shape[2],
+        layer,
+        xy,
+        frames,
+        _COMPASS,
+        _WINDOW,
+        work,
+        corners,
+        owners,
+        turned,
+    )
     return owners[:count], turned[:count]
 
 
@@ -54,7 +66,19 @@ def histograms(layers: Array, layer: Array, xy: Array, frames: Array) -> Array:
     """(n, 128) SIFT descriptors of unit length, ordered by cell row, direction and cell column."""
     found = np.empty((len(xy), CELLS * BINS * CELLS), np.float32)
     work, corners = np.zeros((9, GRID**2), np.float32), np.empty(GRID**2, np.uint32)
-    _describe(layers.reshape(len(layers), -1), layers.shape[2], layer, xy, frames, _PATCH, _POOLING, work, corners, np.empty(CELLS * BINS * SIDE, np.float32), found)
+    _describe(
+        layers.reshape(len(layers), -1),
+        layers.shape[2],
+        layer,
+        xy,
+        frames,
+        _PATCH,
+        _POOLING,
+        work,
+        corners,
+        np.empty(CELLS * BINS * SIDE, np.float32),
+        found,
+    )
     return found
 
 
@@ -64,7 +88,9 @@ def mirror_order() -> Array:
     return bins[::-1, -np.arange(BINS)].ravel()
 
 
-def _gradients(flat: Array, width: int, xy: Array, frame: Array, lattice: Array, grid: int, work: Array, corners: Array) -> None:
+def _gradients(
+    flat: Array, width: int, xy: Array, frame: Array, lattice: Array, grid: int, work: Array, corners: Array
+) -> None:
     """Sample a patch. work[0] gets its gradients' lengths and work[1] their directions in turns, `grid` to a row."""
     height = len(flat) // width
     x0, y0, a, b, c, d = xy[0], xy[1], frame[0, 0], frame[0, 1], frame[1, 0], frame[1, 1]

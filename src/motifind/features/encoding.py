@@ -9,6 +9,7 @@ from motifind.arrays import Array
 from motifind.features.primitives import Primitives
 
 LEVELS_PER_SIGMA = 3.0  # of the 16 levels: the step that loses least on normally distributed values
+POSE_STEPS = np.array([4, 4, 2048, 8192], np.float32)  # to a pixel, an octave and a radian, as stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,19 @@ def decode(codes: Array) -> Array:
     levels = np.concatenate([codes & 15, codes >> 4], 1).astype(np.float32)
     descriptors: Array = (levels - np.float32(7.5)) / np.float32(code_unit(codes.shape[1]))
     return descriptors
+
+
+def packed(poses: Array) -> Array:
+    """Poses in four uint16 each."""
+    values = np.column_stack([poses[:, :2] + 1, np.log2(poses[:, 2]) + 2, poses[:, 3] + np.pi])
+    return np.asarray(np.rint(values * POSE_STEPS).clip(0, 65535), np.uint16)
+
+
+def unpacked(stored: Array) -> Array:
+    """The float32 poses that `packed` stored."""
+    poses: Array = stored / POSE_STEPS - np.array([1, 1, 2, np.pi], np.float32)
+    poses[:, 2] = np.exp2(poses[:, 2])
+    return poses
 
 
 def code_unit(code_bytes: int) -> float:

@@ -43,7 +43,10 @@ def scale_space(grey: Array, zoom: float) -> list[Octave]:
     blurs = BASE_BLUR * 2 ** (np.arange(LAYERS) / STEPS)
     octaves: list[Octave] = []
     while min(height, width) >= SMALLEST_OCTAVE:
-        layers, memory = memory[: LAYERS * height * width].reshape(LAYERS, height, width), memory[LAYERS * height * width :]
+        layers, memory = (
+            memory[: LAYERS * height * width].reshape(LAYERS, height, width),
+            memory[LAYERS * height * width :],
+        )
         if octaves:
             layers[0] = octaves[-1].layers[STEPS, ::2, ::2]
         else:
@@ -80,8 +83,18 @@ def _blur(source: Array, taps: Array, padded: Array, target: Array) -> None:
     row = padded[radius : radius + width]
     for y in range(height):
         for t in range(1, radius, 4):
-            before = source[max(y - t, 0)], source[max(y - t - 1, 0)], source[max(y - t - 2, 0)], source[max(y - t - 3, 0)]
-            after = (source[min(y + t, last)], source[min(y + t + 1, last)], source[min(y + t + 2, last)], source[min(y + t + 3, last)])
+            before = (
+                source[max(y - t, 0)],
+                source[max(y - t - 1, 0)],
+                source[max(y - t - 2, 0)],
+                source[max(y - t - 3, 0)],
+            )
+            after = (
+                source[min(y + t, last)],
+                source[min(y + t + 1, last)],
+                source[min(y + t + 2, last)],
+                source[min(y + t + 3, last)],
+            )
             _sweep(source[y], before, after, taps, t, row)
         for x in range(radius):
             padded[x], padded[radius + width + x] = row[0], row[width - 1]

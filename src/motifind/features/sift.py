@@ -82,7 +82,9 @@ def _plain_sift(grey: Array, budget: int) -> Primitives:
     peaks = [extrema(octave) for octave in octaves]
     strides = np.repeat([octave.stride for octave in octaves], [len(p) for p in peaks])
     points = np.concatenate(peaks)
-    priority = _priority(points[:, :2] * strides[:, None] * shrink, points[:, 3] * (strides * 2 ** (points[:, 2] / STEPS)) ** SIZE_BONUS)
+    priority = _priority(
+        points[:, :2] * strides[:, None] * shrink, points[:, 3] * (strides * 2 ** (points[:, 2] / STEPS)) ** SIZE_BONUS
+    )
     chosen = np.sort(np.argsort(-priority)[: int(budget / FRAMES_PER_POINT) + 1])
     parts, priorities = [], []
     for octave in octaves:

@@ -14,10 +14,14 @@ from motifind.execution.kernel import kernel
 SAMPLES = 32  # background colours against which a pixel's agreement is judged
 TOLERANCES = np.array([24, 9, 9], np.float32)  # luma and chroma levels by which one surface differs between pictures
 CHANCE = 0.02  # the least chance of agreeing by accident, which caps the evidence of one pixel
-COLOUR_BIAS = 0.5  # subtracted, so that like backgrounds, such as two grey walls, count against
+COLOUR_BIAS = 0.3  # subtracted, so that like backgrounds, such as two grey walls, count against
 FLAT = 6.0  # squared gradient below which a pixel has no texture
 TEXTURE_WEIGHT = 2.0
-STRONG_EDGE = 0.35  # tolerances a pixel
+STRONG_EDGE = 0.35  # tolerances a pixel, at which an edge counts half
+OPAQUE = 0.9  # the most of a pattern's pixels that are expected to agree, which caps the evidence against
+BEST_SHARE = 0.4  # of the pairs of pictures, heard at each pixel: fewer see past more occlusion, and more chance
+OWN_BIAS = 0.6  # as COLOUR_BIAS, where one picture is judged alone
+_SMALL, _LARGE = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +50,25 @@ class _Patch:
 
 def agreement(patches: Sequence[tuple[Array, Array]], known: Array) -> Agreement:
     """Compare warped pictures, each given with where it reaches. `known` masks what is taken to be the pattern."""
-    luma_chroma = [cv2.GaussianBlur(cv2.cvtColor(p, cv2.COLOR_RGB2YCrCb).astype(np.float32), (5, 5), 0.8) for p, _ in patches]
+    luma_chroma = [_luma_chroma(pixels) for pixels, _ in patches]
     reference = _statistics(luma_chroma[0], known & patches[0][1])
     prepared = [_prepared(p, reached, known, reference) for p, (_, reached) in zip(luma_chroma, patches, strict=True)]
     pairs = [(prepared[0], other) for other in prepared[1:]] + list(itertools.pairwise(prepared[1:]))
     evidence, edges, sameness = zip(*(_compared(a, b, known) for a, b in pairs), strict=True)
     return Agreement(_upper_mean(evidence), _upper_mean(edges), min(sameness))
+
+
+def belonging(pixels: Array, reached: Array, known: Array) -> Agreement:
+    """The same maps from one picture alone: whether each pixel has the known part's colours, and not its surroundings'."""
+    colours = _luma_chroma(pixels)
+    patch = _prepared(colours, reached, known, _statistics(colours, known & reached))
+    inner, outer = (_likelihood(patch.colours, s) + CHANCE for s in (_samples(patch.colours, known), patch.background))
+    evidence = np.log(inner / outer).reshape(known.shape) - OWN_BIAS
+    return Agreement(np.where(known, 2, np.where(reached, evidence, -1)).astype(np.float32), patch.edges, 1)
+
+
+def _luma_chroma(pixels: Array) -> Array:
+    return cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32), (5, 5), 0.8)
 
 
 def _upper_mean(maps: Sequence[Array]) -> Array:
@@ -61,7 +78,6 @@ def _upper_mean(maps: Sequence[Array]) -> Array:
     best: Array = np.sort(maps, 0)[-math.ceil(BEST_SHARE * len(maps)) :].mean(0)
     return best
 
-BEST_SHARE=0.4
 
 def _statistics(colours: Array, mask: Array) -> tuple[Array, Array]:
     mean, deviation = cv2.meanStdDev(colours, mask=mask)
@@ -74,17 +90,28 @@ def _prepared(colours: Array, reached: Array, known: Array, reference: tuple[Arr
     brighter, stronger = (reference[0][0] + 10) / (mean[0] + 10), (reference[1][0] + 4) / (deviation[0] + 4)
     gain = float(np.clip(np.sqrt(brighter * stronger), 0.4, 2.5))
     offset = reference[0] - gain * mean
-    planes = np.ascontiguousarray(colours.transpose(2, 0, 1)) * (gain / TOLERANCES)[:, None, None]
+    planes = np.ascontiguousarray(colours.transpose(2, 0, 1)) * (np.float32(gain) / TOLERANCES)[:, None, None]
     planes += (offset / TOLERANCES).astype(np.float32)[:, None, None]
     dx, dy = (np.stack([cv2.Sobel(p, -1, x, 1 - x, scale=1 / 8) for p in planes]) for x in (1, 0))
     gradient = np.stack([dx[0], dy[0]]) * TOLERANCES[0]
-    edges = np.minimum(np.sqrt((dx * dx + dy * dy).sum(0)) / np.float32(STRONG_EDGE), 1)
-    outside = np.flatnonzero(reached > known)
-    outside = outside if len(outside) >= SAMPLES else np.arange(known.size)
-    # Steps of the golden ratio scatter the samples, whatever the canvas's width.
-    chosen = outside[(np.arange(SAMPLES) * 0.618034 % 1 * len(outside)).astype(int)]
+    edges = 1 - np.float32(STRONG_EDGE) / (np.sqrt((dx * dx + dy * dy).sum(0)) + np.float32(STRONG_EDGE))
     flat = planes.reshape(3, -1)
-    return _Patch(flat, flat.take(chosen, 1), gradient, _pooled((gradient * gradient).sum(0)), edges, reached)
+    return _Patch(
+        flat, _samples(flat, reached > known), gradient, _pooled((gradient * gradient).sum(0)), edges, reached
+    )
+
+
+def _samples(colours: Array, mask: Array) -> Array:
+    places = np.flatnonzero(mask) if mask.any() else np.arange(mask.size)
+    # Steps of the golden ratio scatter the samples, whatever the canvas's width.
+    return colours.take(places[(np.arange(SAMPLES) * 0.618034 % 1 * len(places)).astype(int)], 1)
+
+
+def _likelihood(colours: Array, samples: Array) -> Array:
+    """How alike each colour is to the samples, on average."""
+    total = np.zeros(colours.shape[1], np.float32)
+    _add_likeness(colours, samples, total)
+    return total
 
 
 def _pooled(values: Array) -> Array:
@@ -93,9 +120,8 @@ def _pooled(values: Array) -> Array:
 
 def _compared(a: _Patch, b: _Patch, known: Array) -> tuple[Array, Array, float]:
     both = (a.reached & b.reached).astype(np.float32)
-    likeness, chance = np.zeros((2, known.size), np.float32)
-    _colour_likeness(a.colours, b.colours, a.background, b.background, likeness, chance)
-    likeness, chance = likeness.reshape(known.shape), chance.reshape(known.shape)
+    likeness = _alike(*(a.colours - b.colours)).reshape(known.shape)
+    chance = (_likelihood(a.colours, b.background) + _likelihood(b.colours, a.background)).reshape(known.shape) / 2
     # Inside a see-through pattern colours often disagree, so there a disagreement says little.
     opaque = float(np.clip(1.3 * cv2.mean((likeness > 0.25).astype(np.float32), known)[0] - 0.25, 0.15, OPAQUE))
     colour = np.log(opaque * likeness / (chance + np.float32(CHANCE)) + (1 - opaque)) - COLOUR_BIAS * opaque
@@ -103,27 +129,22 @@ def _compared(a: _Patch, b: _Patch, known: Array) -> tuple[Array, Array, float]:
     correlation = 2 * _pooled((a.gradient * b.gradient).sum(0)) / (energy + np.float32(1e-3))
     textured = energy / (energy + np.float32(2 * FLAT)) * both
     texture = TEXTURE_WEIGHT * textured * np.maximum(correlation - 0.55, -0.4 * opaque) / 0.45
+    # A shared border correlates for a few pixels beyond the pattern; shrinking takes that back.
+    texture = np.minimum(texture, np.maximum(cv2.erode(cv2.dilate(texture, _SMALL), _LARGE), 0))
     sameness = float((textured * (correlation > 0.6)).sum() / max(textured.sum(), 1))
     return (colour + texture) * both - 0.3 * (1 - both), np.minimum(a.edges, b.edges) * both, sameness
-OPAQUE=0.9
+
 
 @kernel
-def _colour_likeness(a: Array, b: Array, around_a: Array, around_b: Array, likeness: Array, chance: Array) -> None:
-    """How alike each pixel's two colours are, and how alike each would be to the other picture's background."""
-    for n in range(len(likeness)):
-        likeness[n] = _alike(a[0, n] - b[0, n], a[1, n] - b[1, n], a[2, n] - b[2, n])
-    _add_chance(a, around_b, chance)
-    _add_chance(b, around_a, chance)
-
-
-def _add_chance(colours: Array, around: Array, chance: Array) -> None:
+def _add_likeness(colours: Array, samples: Array, total: Array) -> None:
     for s in range(SAMPLES):
-        y, u, v = around[0, s], around[1, s], around[2, s]
-        for n in range(len(chance)):
-            chance[n] += _alike(colours[0, n] - y, colours[1, n] - u, colours[2, n] - v) * np.float32(0.5 / SAMPLES)
+        y, u, v = samples[0, s], samples[1, s], samples[2, s]
+        for n in range(len(total)):
+            total[n] += _alike(colours[0, n] - y, colours[1, n] - u, colours[2, n] - v) * np.float32(1 / SAMPLES)
 
 
-def _alike(y: np.float32, u: np.float32, v: np.float32) -> np.float32:
+def _alike(y: Array, u: Array, v: Array) -> Array:
     """1 for no difference, with a heavier tail than a Gaussian."""
     spread = np.float32(1) + (y * y + u * u + v * v) * np.float32(0.25)
-    return np.float32(1) / (spread * spread * spread)
+    likeness: Array = np.float32(1) / (spread * spread * spread)
+    return likeness

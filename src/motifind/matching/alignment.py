@@ -25,7 +25,7 @@ SHARP = 0.1  # the peak's curvature in its flattest direction at which a window 
 MAX_ERROR = 1.5  # pixels between where a window agrees best and where the map puts it
 SETTLED = 0.6  # pixels: a round that moves the region less is the last
 ROUNDS = 4
-STIFFNESS = np.array([0.002, 0.02, 0.02, 0.002, 0.02, 0.02, 0.1, 0.1])  # against changes that few windows ask for
+STIFFNESS = np.array([0.002, 0.005, 0.005, 0.002, 0.005, 0.005, 0.01, 0.01])  # against changes that few windows ask for
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,11 @@ def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up
     canvas = Canvas.around(region, [matrix], SIDE, REACH + STEP // 2 + 1)
     fixed, reached = canvas.warp(first, np.eye(3))
     fixed = _detail(fixed)
-    rows, columns = np.nonzero((canvas.mask(region) & reached)[REACH + STEP : -REACH - STEP + 1 : STEP, REACH + STEP : -REACH - STEP + 1 : STEP])
+    rows, columns = np.nonzero(
+        (canvas.mask(region) & reached)[
+            REACH + STEP : -REACH - STEP + 1 : STEP, REACH + STEP : -REACH - STEP + 1 : STEP
+        ]
+    )
     corners = np.stack([columns, rows], 1) * STEP + REACH
     centres, half = corners + (WINDOW - 1) / 2, max(canvas.size) / 2
     to_unit = geometry.scaling(1 / half, -np.divide(canvas.size, 2 * half))
@@ -88,7 +92,9 @@ def _peaks(fixed: Array, moving: Array, corners: Array, reach: int) -> Array:
     peaks = np.zeros((len(corners), 7), np.float32)
     energies = [cv2.boxFilter(d * d, -1, (WINDOW, WINDOW), anchor=(0, 0), normalize=False) for d in (fixed, moving)]
     sums = np.empty((SHIFTS, SHIFTS, fixed.shape[1] - 2 * REACH), np.float32)
-    _correlate(fixed, moving, energies[0], energies[1], corners, reach, sums, np.empty((SHIFTS, SHIFTS), np.float32), peaks)
+    _correlate(
+        fixed, moving, energies[0], energies[1], corners, reach, sums, np.empty((SHIFTS, SHIFTS), np.float32), peaks
+    )
     return peaks
 
 

@@ -1,5 +1,6 @@
 """Match-sets whose radius each primitive sets for itself, from its further neighbours."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,10 +18,13 @@ SAME_PLACE = 8.0  # sizes of a primitive: within a picture, a neighbour this nea
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """Matches from one set of primitives to another, as parallel arrays in the order of `first`."""
+    """Matches from one set of primitives to another, as parallel arrays."""
 
     first: Array
+    """The number of each match's primitive in the first set."""
     second: Array
+    poses: Array
+    """(m, 2, 4): the poses of the two."""
     mirrored: Array
     strength: Array
     """From 0, as near as a stranger, to 1, identical."""
@@ -29,29 +33,35 @@ class Matches:
         return len(self.first)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(self.first[chosen], self.second[chosen], self.mirrored[chosen], self.strength[chosen])
+        return type(self)(*(column[chosen] for column in vars(self).values()))
 
-    def changes(self, first: Encoded, second: Encoded) -> Array:
+    @property
+    def changes(self) -> Array:
         """(m, 3): each match's log magnification, its turn in radians, and 1 if it is mirrored."""
-        a, b = first.poses[self.first], second.poses[self.second]
-        turn = b[:, 3] + np.where(self.mirrored, a[:, 3], -a[:, 3])
-        return np.stack([np.log(b[:, 2] / a[:, 2]), turn, self.mirrored], 1, dtype=np.float32)
+        a, b = self.poses.transpose(1, 2, 0)
+        turn = b[3] + np.where(self.mirrored, a[3], -a[3])
+        return np.stack([np.log(b[2] / a[2]), turn, self.mirrored], 1, dtype=np.float32)
+
+    def apart(self) -> Self:
+        """Of matches within one picture, those between different places."""
+        a, b = self.poses.transpose(1, 2, 0)
+        return self[np.hypot(a[0] - b[0], a[1] - b[1]) > SAME_PLACE * np.maximum(a[2], b[2])]
 
 
 def match_sets(first: Encoded, second: Encoded, radius: float = RADIUS) -> Matches:
-    """Each primitive of `first` with those of `second` that are clearly nearer to it than strangers are."""
+    """Each primitive of `first`, in order, with those of `second` that are clearly nearer to it than strangers are."""
     found = nearest(first.codes, second.codes, NEIGHBOURS, first.mirrors)
-    return within_radius(found, found.distances[:, YARDSTICKS].mean(1), radius)
+    return within_radius(found, found.distances[:, YARDSTICKS].mean(1), radius, first.poses, second.poses.__getitem__)
 
 
-def within_radius(found: Neighbours, strangers: Array, radius: float) -> Matches:
-    """The neighbours that lie within `radius` times each query's squared distance to `strangers`."""
-    rows, columns = np.divmod(np.flatnonzero(found.distances < radius * strangers[:, None]), found.labels.shape[1])
-    labels = found.labels[rows, columns]
-    return Matches(rows, labels >> 1, (labels & 1).astype(bool), 1 - found.distances[rows, columns] / strangers[rows])
+def within_radius(
+    found: Neighbours, strangers: Array, radius: float, poses: Array, poses_of: Callable[[Array], Array]
+) -> Matches:
+    """The neighbours that lie within `radius` times each query's squared distance to `strangers`.
 
-
-def apart(matches: Matches, first: Encoded, second: Encoded) -> Matches:
-    """Of matches within one picture, those between different places."""
-    a, b = first.poses[matches.first], second.poses[matches.second]
-    return matches[np.hypot(*(a[:, :2] - b[:, :2]).T) > SAME_PLACE * np.maximum(a[:, 2], b[:, 2])]
+    `poses` are the queries'; `poses_of` looks up the neighbours'.
+    """
+    near = np.flatnonzero(found.distances < radius * strangers[:, None])
+    first, labels = near // found.labels.shape[1], found.labels.take(near)
+    ends = np.stack([poses[first], poses_of(labels >> 1)], 1)
+    return Matches(first, labels >> 1, ends, (labels & 1) > 0, 1 - found.distances.take(near) / strangers[first])

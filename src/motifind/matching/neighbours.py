@@ -14,6 +14,7 @@ from motifind.features.encoding import code_unit
 
 MAX_SIGN_CHANGES = 19  # of 64: more misses fewer weak matches, and measures more strangers
 FAR = 0.9  # the squared distance between unit descriptors beyond which nothing counts as a neighbour
+MAX_SCANNED = 1 << 17  # of one list
 STRIDE = 1024  # signatures screened at a time
 
 
@@ -48,13 +49,24 @@ class Lists:
         """Every code in one list."""
         return cls(codes, np.array([0, len(codes)]), np.arange(len(codes), dtype=np.uint32), signatures(codes))
 
-    def search(self, queries: Array, probes: Array, mirrors: bool, best: Neighbours, first_number: int = 0) -> None:
-        """Improve `best` with what each query finds in the lists that its row of `probes` names."""
+    def search(
+        self,
+        queries: Array,
+        probes: Array,
+        mirrors: bool,
+        best: Neighbours,
+        first_number: int = 0,
+        sign_changes: int = MAX_SIGN_CHANGES,
+    ) -> None:
+        """Improve `best` with what each query finds in the lists that its row of `probes` names.
+
+        The codes are numbered from `first_number`. Those with more than `sign_changes` are not measured.
+        """
         flags = np.zeros(STRIDE, np.uint8)
         scale = 1 / code_unit(queries.shape[1]) ** 2
         _search(
             queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs, int(mirrors),
-            scale, first_number, flags, flags.view(np.uint64), np.empty(STRIDE + 8, np.uint32), best.labels, best.distances,
+            scale, first_number, sign_changes, flags, flags.view(np.uint64), np.empty(STRIDE + 8, np.uint32), best.labels, best.distances,
         )  # fmt: skip
 
 
@@ -84,15 +96,18 @@ def _sign_bits(codes: Array, signs: Array) -> None:
 @kernel
 def _search(
     queries: Array, query_signs: Array, probes: Array, codes: Array, starts: Array, members: Array, signs: Array,
-    mirrors: int, scale: float, first_number: int, flags: Array, words: Array, passed: Array, labels: Array,
+    mirrors: int, scale: float, first_number: int, sign_changes: int, flags: Array, words: Array, passed: Array, labels: Array,
     distances: Array,
 ) -> None:  # fmt: skip
     flip = np.uint64(0xFFFFFFFF00000000) if mirrors else np.uint64(0)
     for q in range(len(queries)):
         for cell in probes[q]:
-            for start in range(starts[cell], starts[cell + 1], STRIDE):
-                stop = min(start + STRIDE, starts[cell + 1])
-                count = _screen(query_signs[q], flip, signs[start:stop], members[start:stop], flags, words, passed)
+            end = min(starts[cell + 1], starts[cell] + MAX_SCANNED)
+            for start in range(starts[cell], end, STRIDE):
+                stop = min(start + STRIDE, end)
+                count = _screen(
+                    query_signs[q], flip, sign_changes, signs[start:stop], members[start:stop], flags, words, passed
+                )
                 for member in passed[:count]:
                     plain, mirrored = _distances(queries[q], codes[member])
                     label = 2 * (first_number + member)
@@ -102,11 +117,11 @@ def _search(
 
 
 def _screen(
-    sign: np.uint64, flip: np.uint64, signs: Array, members: Array, flags: Array, words: Array, passed: Array
+    sign: np.uint64, flip: np.uint64, most: int, signs: Array, members: Array, flags: Array, words: Array, passed: Array
 ) -> int:
     """Put into `passed` the members whose signs are near. `words` is `flags`, read eight at a time."""
     for n in range(len(signs)):
-        flags[n] = min(_ones(signs[n] ^ sign), _ones(signs[n] ^ sign ^ flip)) <= MAX_SIGN_CHANGES
+        flags[n] = min(_ones(signs[n] ^ sign), _ones(signs[n] ^ sign ^ flip)) <= np.uint64(most)
     count = 0
     for w in range((len(signs) + 7) // 8):
         word = words[w]

@@ -8,28 +8,33 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.matching.agreement import Agreement, agreement
+from motifind.matching.agreement import Agreement, agreement, belonging
 from motifind.matching.canvas import Canvas, Pyramid
 
 SIDE = 120  # canvas pixels across the area searched: more places the edge better, at its square in time
 RAYS, RADII = 96, 64
-EDGE_REWARD = 2.0  # for each pixel of outline on an edge that all pictures have
+EDGE_REWARD = 8.0  # for each pixel of outline on an edge that all pictures have
+LENGTH_COST = 3.0  # for each pixel of outline anywhere
 JUMP_COST = 1.2  # for each pixel by which the outline steps in or out: higher gives fewer spikes, and blunter corners
 SAME_PICTURE = 0.85  # the share of all texture that agrees between copies of a whole picture
-STRAIGHT = 0.72  # of a quadrilateral's perimeter that the outline must follow to be completed to it
+STRAIGHT = 0.6  # of a quadrilateral's perimeter that the outline must follow to be completed to it
+SIDE_TOLERANCE = 1.3  # canvas pixels by which an outline may stray from a straight side
+SHARPEST = 0.4  # the sine of a quadrilateral's sharpest, or bluntest, corner
 
 
-def grow(pictures: Sequence[tuple[Pyramid, Array]], outline: Array, reach: float) -> Array:
+def grow(pictures: Sequence[tuple[Pyramid, Array]], outline: Array, reach: float, final: bool = False) -> Array:
     """The convex outline within which pictures agree, sought up to `reach` times as far out as `outline`.
 
-    Each picture comes with the map to it from the first, in whose pixels both outlines are.
+    Each picture comes with the map to it from the first, in whose pixels both outlines are. One picture alone
+    is judged by its colours. A `final` outline that has four straight sides becomes that quadrilateral.
     """
     edge = geometry.border(pictures[0][0].size)
     margin = (reach - 1) * np.sqrt(geometry.area(outline)) / 2
     searched = geometry.hull(np.vstack([geometry.grown(outline, reach), geometry.padded(outline, margin)]))
     canvas, found = _compare(pictures, geometry.intersection(searched, edge), outline)
-    contour = geometry.moved(canvas.matrix, _best_contour(found, canvas.of(outline)))
-    return geometry.intersection(geometry.hull(contour), edge)
+    contour = _best_contour(found, canvas.of(outline))
+    quad = _quadrilateral(contour) if final else None
+    return geometry.intersection(geometry.hull(geometry.moved(canvas.matrix, contour if quad is None else quad)), edge)
 
 
 def common_frame(pictures: Sequence[tuple[Pyramid, Array]]) -> Array | None:
@@ -45,22 +50,38 @@ def common_frame(pictures: Sequence[tuple[Pyramid, Array]]) -> Array | None:
     return shared if _compare(pictures, shared, shared)[1].sameness > SAME_PICTURE else None
 
 
-def completed(outline: Array) -> Array:
-    """The quadrilateral whose sides the outline follows, with blunt or hidden corners restored; else the outline."""
-    if len(outline) <= 4:
-        return outline
-    quad = cv2.approxPolyN(np.asarray(outline, np.float32)[:, None], 4, ensure_convex=True).reshape(-1, 2)
-    if len(quad) != 4 or geometry.area(quad) > 1.3 * geometry.area(outline):
-        return outline
-    along = np.linspace(0, 1, 12, endpoint=False)[:, None, None] + 1 / 24
-    points = (quad * (1 - along) + np.roll(quad, 1, 0) * along).reshape(-1, 2)
-    near = geometry.padded(outline, 0.03 * np.sqrt(geometry.area(outline)))
-    return quad if geometry.inside(near, points).mean() >= STRAIGHT else outline
+def _quadrilateral(contour: Array) -> Array | None:
+    """The four straight sides that most of a contour follows: hidden corners are restored, and spurs cut off."""
+    normals = (np.roll(contour, 3, 0) - np.roll(contour, -3, 0)) @ [[0, 1], [-1, 0]]
+    lengths = np.minimum(np.linalg.norm(normals, axis=1) / 6, 3)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
+    free, middle, sides = np.ones(len(contour), bool), contour.mean(0), []
+    depths = normals @ contour.T - (normals * contour).sum(1)[:, None]
+    near = np.abs(depths) < SIDE_TOLERANCE
+    cut_off = np.minimum((depths > 3 * SIDE_TOLERANCE) @ lengths, (depths < -3 * SIDE_TOLERANCE) @ lengths)
+    for _ in range(4):
+        on = near[np.argmax(near @ (lengths * free) - cut_off)] & free
+        if on.sum() < 4:
+            return None
+        for _ in range(2):
+            dx, dy, x, y = cv2.fitLine(contour[on], cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+            on = on | (free & (np.abs((contour - (x, y)) @ (dy, -dx)) < SIDE_TOLERANCE))
+        side = np.array([dy, -dx, dx * y - dy * x])
+        sides.append(side * np.sign(side @ (*middle, 1)))
+        free &= ~on
+    lines = np.array(sorted(sides, key=lambda side: np.arctan2(side[1], side[0])))
+    corners = np.cross(lines, np.roll(lines, -1, 0))
+    if corners[:, 2].min() < SHARPEST or lengths @ ~free < STRAIGHT * lengths.sum():
+        return None
+    quad: Array = corners[:, :2] / corners[:, 2:]
+    fills = 0.7 < geometry.area(contour) / max(geometry.area(quad), 1) < 1.2
+    return quad if fills and len(geometry.hull(quad)) == 4 else None
 
 
 def _compare(pictures: Sequence[tuple[Pyramid, Array]], searched: Array, known: Array) -> tuple[Canvas, Agreement]:
     canvas = Canvas.around(searched, [matrix for _, matrix in pictures], SIDE, 3)
-    return canvas, agreement([canvas.warp(*picture) for picture in pictures], canvas.mask(known))
+    patches, mask = [canvas.warp(*picture) for picture in pictures], canvas.mask(known)
+    return canvas, agreement(patches, mask) if len(patches) > 1 else belonging(*patches[0], mask)
 
 
 def _best_contour(found: Agreement, outline: Array) -> Array:
@@ -81,7 +102,7 @@ def _best_contour(found: Agreement, outline: Array) -> Array:
     _trace(gains, JUMP_COST * pixel, np.zeros(RADII, np.float32), np.empty((2 * RAYS, RADII), np.int64), radii)
     contour: Array = points[np.arange(RAYS), radii]
     return contour
-LENGTH_COST=1.0
+
 
 @kernel
 def _trace(gains: Array, jump_cost: float, best: Array, origin: Array, radii: Array) -> None:

@@ -5,14 +5,13 @@ tolerance (Philbin et al., "Object retrieval with large vocabularies and fast sp
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.features.encoding import Encoded
 from motifind.matching.match_sets import Matches
 
 PIXEL_TOLERANCE = 2.0  # in the picture that shows the match smaller
@@ -21,7 +20,7 @@ SIZE_TOLERANCE = 0.5  # of a primitive's size, since large ones are placed less 
 SLACKS = np.array([0.45, 0.3, 0.18, 0.1, 0.07, 0.07], np.float32)
 POSE_TOLERANCE = 0.55  # between a match's own similarity and the map, relative to the map
 POSE_LEVER = 2.0  # sizes: a pose weighs in the fit like points this far apart, so that two matches fix a map
-PATCH_RADIUS = 4.0  # sizes: how far round itself an inlier vouches for
+MAX_GROUP = 4096  # matches of one pair of pictures that a fit considers
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,59 +30,99 @@ class Fit:
     matrix: Array
     score: float
     """The inliers' strengths, each discounted by its error."""
-    first: Array
-    """The inliers' poses in the first picture."""
-    second: Array
+    inliers: Matches
+    group: int = 0
 
     @property
-    def extent(self) -> Array:
-        """The polygon of the first picture that the inliers vouch for."""
-        return geometry.padded(self.first[:, :2], PATCH_RADIUS * float(self.first[:, 2].min()))
+    def points(self) -> tuple[Array, Array]:
+        """Where the inliers lie in the first picture, and in the second."""
+        return self.inliers.poses[:, 0, :2], self.inliers.poses[:, 1, :2]
 
 
-def fits(first: Encoded, second: Encoded, matches: Matches, seeds: Array, least: float) -> list[Fit]:
-    """The distinct fits that grow from the matches numbered in `seeds` and score `least` or more, best first."""
-    a, b = first.poses[matches.first], second.poses[matches.second]
-    log_scale, turn, mirrored = matches.changes(first, second).T
+class Fits:
+    """The fits within each of many groups of matches, best first. A match belongs to the best fit that it agrees with.
+
+    `groups` numbers each match's group. Within a group the matches of most `promise` seed fits, passing over those
+    that an earlier fit explains, until there have been `tries`. Fits that score below `least` are left out.
+    """
+
+    def __init__(self, matches: Matches, groups: Array, promise: Array, least: float, tries: int) -> None:
+        order = np.argsort(groups - promise / (2.0 * promise.max(initial=1e-9)).astype(float), kind="stable")
+        self._matches, groups = matches[order], groups[order]
+        starts = np.flatnonzero(np.diff(groups, prepend=-1, append=-1))
+        self._owners, weights = np.arange(len(order)), np.zeros(len(order), np.float32)
+        self._maps = np.zeros((len(order), 9), np.float32)
+        room = min(int(np.diff(starts).max(initial=1)), MAX_GROUP)
+        work, taken = np.empty((14, room), np.float32), np.empty(room, np.int64)
+        _fit_groups(_table(self._matches), starts, tries, least, work, taken, self._owners, weights, self._maps)
+        scores = np.bincount(self._owners, weights, len(order))
+        self._owners[weights == 0] = -1
+        kept = np.flatnonzero(scores >= least)
+        self._seeds = kept[np.argsort(-scores[kept], kind="stable")]
+        self._starts = starts
+        self.scores: Array = scores[self._seeds]
+        self.groups: Array = groups[self._seeds]
+
+    def __len__(self) -> int:
+        return len(self._seeds)
+
+    def __iter__(self) -> Iterator[Fit]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, n: int) -> Fit:
+        seed = self._seeds[n]
+        start, stop = self._starts[np.searchsorted(self._starts, seed, "right") - 1 :][:2]
+        a, b, c, d, x, y, u, v, _ = self._maps[seed].tolist()
+        matrix = np.array([[a, b, u - a * x - b * y], [c, d, v - c * x - d * y], [0, 0, 1]])
+        inliers = self._matches[start + np.flatnonzero(self._owners[start:stop] == seed)]
+        return Fit(matrix, float(self.scores[n]), inliers, int(self.groups[n]))
+
+
+def _table(matches: Matches) -> Array:
+    """A column for each match: its two places, its own 2 x 2 map, its least tolerance, its size and its strength."""
+    (a, b), (log_scale, turn, mirrored) = matches.poses.transpose(1, 2, 0), matches.changes.T
     scale, hand = np.exp(log_scale), 1 - 2 * mirrored
     cosine, sine = scale * np.cos(turn), scale * np.sin(turn)
-    floor = PIXEL_TOLERANCE * np.maximum(scale, 1) + SIZE_TOLERANCE * b[:, 2]
-    columns = [*a[:, :2].T, *b[:, :2].T, cosine, -hand * sine, sine, hand * cosine, floor, a[:, 2], matches.strength]
-    weights, maps = np.zeros((len(seeds), len(matches)), np.float32), np.zeros((len(seeds), 8), np.float32)
-    work, taken = np.zeros((2, len(matches)), np.float32), np.empty(len(matches), np.int64)
-    count = _fit_seeds(np.array(columns, np.float32), np.ascontiguousarray(seeds), work, taken, weights, maps)
-    scores, found = weights[:count].sum(1), []
-    for n in np.argsort(-scores, kind="stable")[: (scores >= least).sum()]:
-        linear, inliers = maps[n, :4].reshape(2, 2), weights[n] > 0
-        matrix = np.eye(3)
-        matrix[:2, :2], matrix[:2, 2] = linear, maps[n, 6:] - linear @ maps[n, 4:6]
-        found.append(Fit(matrix, float(scores[n]), a[inliers], b[inliers]))
-    return found
+    floor = PIXEL_TOLERANCE * np.maximum(scale, 1) + SIZE_TOLERANCE * b[2]
+    rows = [*a[:2], *b[:2], cosine, -hand * sine, sine, hand * cosine, floor, a[2], matches.strength]
+    return np.array(rows, np.float32)
 
 
 @kernel
-def _fit_seeds(table: Array, seeds: Array, work: Array, taken: Array, weights: Array, maps: Array) -> int:
-    """`table` has a column for each match. A map is its 2 x 2 matrix, a centre, and where that centre goes."""
-    count, explained = 0, work[1]
-    for seed in seeds:
-        if explained[seed]:
-            continue
-        affine, weight = maps[count], weights[count]
-        for n in range(4):
-            affine[n], affine[4 + n] = table[4 + n, seed], table[n, seed]
-        for step in range(len(SLACKS)):
-            _weigh(table, affine, SLACKS[step], weight, work[0])
-            if step < len(SLACKS) - 1:
-                _refit(table, work[0], affine)
-        for n in range(len(weight)):
-            explained[n] += weight[n]
-        _one_to_one(table, weight, taken)
-        count += 1
-    return count
+def _fit_groups(
+    table: Array, starts: Array, tries: int, least: float, work: Array, taken: Array, owners: Array, weights: Array,
+    maps: Array,
+) -> None:  # fmt: skip
+    """A fit is kept under its seed's number: its 2 x 2 matrix, a centre, where that centre goes, and its score."""
+    for group in range(len(starts) - 1):
+        start = starts[group]
+        count, left, total = min(starts[group + 1] - start, work.shape[1]), tries, np.float32(0)
+        weight, precision, explained = work[11, :count], work[12, :count], work[13, :count]
+        for n in range(count):
+            explained[n], total = 0, total + table[10, start + n]
+            for row in range(11):
+                work[row, n] = table[row, start + n]
+        for seed in range(count if total >= least else 0):
+            if explained[seed] or not left:
+                continue
+            affine, left = maps[start + seed], left - 1
+            for n in range(4):
+                affine[n], affine[4 + n] = work[4 + n, seed], work[n, seed]
+            for step in range(len(SLACKS)):
+                if _weigh(work, affine, SLACKS[step], weight, precision) < least / 2 or step == len(SLACKS) - 1:
+                    break
+                _refit(work, precision, affine)
+            for n in range(count):
+                explained[n] += weight[n]
+            affine[8] = _one_to_one(work, weight, taken)
+            for n in range(count):
+                if weight[n] > 0 and (weights[start + n] == 0 or affine[8] > maps[owners[start + n], 8]):
+                    owners[start + n], weights[start + n] = start + seed, weight[n]
 
 
-def _weigh(table: Array, affine: Array, slack: np.float32, weight: Array, precision: Array) -> None:
-    """Each match's weight under the map, and that weight over the square of its tolerance."""
+def _weigh(table: Array, affine: Array, slack: np.float32, weight: Array, precision: Array) -> np.float32:
+    """Each match's weight under the map, and that weight over the square of its tolerance. Returns the total weight."""
+    total = np.float32(0)
     a, b, c, d, x0, y0, u0, v0 = affine[0], affine[1], affine[2], affine[3], affine[4], affine[5], affine[6], affine[7]
     limit = np.float32(POSE_TOLERANCE**2) * (a * a + b * b + c * c + d * d)
     for n in range(len(weight)):
@@ -95,6 +134,8 @@ def _weigh(table: Array, affine: Array, slack: np.float32, weight: Array, precis
         nearness = max(np.float32(1) - (du * du + dv * dv) / tolerance, np.float32(0))
         weight[n] = table[10, n] * nearness if da * da + db * db + dc * dc + dd * dd < limit else np.float32(0)
         precision[n] = weight[n] / tolerance
+        total += weight[n]
+    return total
 
 
 def _refit(table: Array, precision: Array, affine: Array) -> None:
@@ -120,8 +161,8 @@ def _refit(table: Array, precision: Array, affine: Array) -> None:
     affine[4], affine[5], affine[6], affine[7] = x0, y0, u0, v0
 
 
-def _one_to_one(table: Array, weight: Array, taken: Array) -> None:
-    """Of inliers that share a place at either end, only the heaviest keeps its weight."""
+def _one_to_one(table: Array, weight: Array, taken: Array) -> np.float32:
+    """Of inliers that share a place at either end, only the heaviest keeps its weight. Returns the total that is kept."""
     count = 0
     for n in range(len(weight)):
         if weight[n] > 0:
@@ -139,3 +180,7 @@ def _one_to_one(table: Array, weight: Array, taken: Array) -> None:
                 weight[taken[slot]], taken[slot] = 0, n
             else:
                 weight[n] = 0
+    total = np.float32(0)
+    for t in range(count):
+        total += weight[taken[t]]
+    return total

@@ -5,13 +5,16 @@ import math
 MAX_PIXELS = 600_000_000  # refused beyond: an A0 sheet at 600 dpi is 560 million
 PHOTO_PIXELS = 900_000  # larger finds smaller patterns in photos, and takes longer
 MAX_REDUCTION = 4  # so that a large scan keeps its small marks
+MAX_SIDE = 13_000  # of a working copy, so that positions fit 16 bits
 SLACK = 1.2  # a picture within this factor of its working size, side for side, is not resampled
 PRIMITIVES_PER_SIDE_PIXEL = 5.8  # 3,200 at 640 x 480
+LISTED_SHARE = 0.46  # more finds smaller things through an index, and makes it larger and slower
 
 
 def working_size(width: float, height: float) -> tuple[int, int]:
     """About a megapixel for a phone photo, more for a scan, and never more than the picture has."""
     reduction = min(max(math.sqrt(width * height / PHOTO_PIXELS), 1), MAX_REDUCTION)
+    reduction = max(reduction, max(width, height) / MAX_SIDE)
     return max(round(width / reduction), 1), max(round(height / reduction), 1)
 
 
@@ -19,3 +22,8 @@ def primitive_budget(width: int, height: int) -> int:
     """Grows with the side up to a photo's working size, and with the area from there, where tiles take over."""
     pixels = width * height
     return round(PRIMITIVES_PER_SIDE_PIXEL * math.sqrt(pixels) * max(math.sqrt(pixels / (2 * PHOTO_PIXELS)), 1))
+
+
+def listed_budget(width: int, height: int) -> int:
+    """How many of a picture's primitives go into an inverted file."""
+    return round(LISTED_SHARE * primitive_budget(width, height))

@@ -16,11 +16,13 @@ from motifind.results import Skipped
 Input: TypeAlias = str | os.PathLike[str] | Array | Image.Image
 Inputs: TypeAlias = Input | Iterable[Input]
 
-MARKER = ".motifind"
-"""A file of this name marks a folder as a report or an index, whose contents are not input."""
+MANIFEST = ".motifind-files"
+"""Lists, a line each, the files under its folder that motifind wrote. They are never input."""
 
 _STILLS = "apng avif bmp dib gif heic heif hif j2k jfif jp2 jpe jpeg jpf jpg jpx mpo pbm pgm png pnm ppm psd tga tif tiff webp"
-_OTHERS = "pdf 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv jxl arw cr2 cr3 dng nef orf raf rw2 svg"
+_OTHERS = (
+    "pdf 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv jxl arw cr2 cr3 dng nef orf raf rw2 svg"
+)
 PICTURE_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_STILLS} {_OTHERS}".split())
 """Files in a folder that a person takes for pictures: each is read, or listed with the reason why not."""
 
@@ -70,18 +72,23 @@ def _files(path: Path, seen: set[str], skipped: list[Skipped]) -> Iterator[Path]
     try:
         with os.scandir(path) as listing:
             entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-        ours = _written_by_us(path) if any(entry.name == MARKER for entry in entries) else set()
+        seen.update(map(str, manifest_paths(Path(real))))
     except OSError as error:
         skipped.append(Skipped(str(path), f"The folder cannot be listed: {error.strerror}."))
         return
     for entry in entries:
         child = path / entry.name
-        if entry.name.startswith(".") or entry.name in ours or entry.name in {"@eaDir", "__MACOSX"}:
+        if entry.name.startswith(".") or entry.name in {"@eaDir", "__MACOSX"}:
             continue
         if child.suffix.lower() in PICTURE_SUFFIXES or os.path.isdir(child):  # noqa: PTH112
             yield from _files(child, seen, skipped)
 
 
-def _written_by_us(folder: Path) -> set[str]:
-    """The marker lists, a line each, the paths in its folder that motifind wrote."""
-    return {line.split("/")[0] for line in (folder / MARKER).read_text("utf-8", "replace").splitlines()}
+def manifest_paths(folder: Path) -> list[Path]:
+    """The files that a folder's manifest lists, less any line that leads out of the folder."""
+    if not (folder / MANIFEST).is_file():
+        return []
+    listed = [folder / os.fsdecode(line) for line in (folder / MANIFEST).read_bytes().splitlines() if line]
+    real = folder.resolve()
+    inner = {parent for parent in {path.parent for path in listed} if parent.resolve().is_relative_to(real)}
+    return [path for path in listed if path.parent in inner and path.name != ".."]

@@ -1,5 +1,6 @@
 """K random partitions of a picture into G x H subimages (Yuan and Wu, section 2.2)."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +55,11 @@ def random_partitions(size: Size, grid: Grid, count: int, rng: np.random.Generat
         cuts[:, 0], cuts[:, 1:-1], cuts[:, -1] = 0, np.sort(rng.uniform(0, length, (count, cells - 1))), length
         lines.append(cuts)
     return Partitions(*lines)
+
+
+def content_rng(seed: int, descriptors: Array) -> np.random.Generator:
+    """Randomness that follows a picture's content, so that neither its name nor its place in the input matters."""
+    return np.random.default_rng([seed, zlib.crc32(descriptors[:64].tobytes())])
 
 
 def unbroken_probability(pattern: Size, size: Size, grid: Grid) -> float:

@@ -9,8 +9,9 @@ from motifind.arrays import Array
 from motifind.partition.partitions import Partitions
 from motifind.partition.similarity import surprising
 
+PREVIEW_SIDE = 128
 SMALLEST_AREA = 1e-6  # of the picture, so that two lines in one place give a finite weight
-MIN_UNBROKEN = 0.12  # p in the paper: the least share of partitions in which a match must get a vote
+MIN_UNBROKEN = 0.3  # p in the paper: the least share of partitions in which a match must get a vote
 
 
 def popularity_threshold(pictures: int, partitions: int, unbroken: float) -> int:
@@ -33,6 +34,14 @@ def voting_map(partitions: Partitions, votes: Array, shape: tuple[int, int]) -> 
     for ys, xs, sign in ((y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1)):
         np.add.at(steps, (ys, xs), sign * votes[votes > 0].astype(float))
     return np.maximum(steps.cumsum(0).cumsum(1)[:-1, :-1], 0).astype(np.float32)
+
+
+def preview(partitions: Partitions, votes: Array) -> Array:
+    """A small voting map, scaled to bytes, to show to people."""
+    size = np.array([partitions.ys[0, -1], partitions.xs[0, -1]])
+    rows, columns = np.maximum(size * PREVIEW_SIDE / size.max(), 1).astype(int)
+    heat = voting_map(partitions, votes, (rows, columns))
+    return np.asarray(heat * (255 / max(heat.max(), 1e-9)), np.uint8)
 
 
 def expected_votes(votes: Array, unbroken: float) -> float:

@@ -1,0 +1,5 @@
+"""`python -m motifind`."""
+
+from motifind.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""The command line: a thin caller of the public API."""
+
+import gc
+import logging
+import os
+import sys
+
+import typer
+
+from motifind.cli import discover
+from motifind.errors import MotifindError, UsageError
+
+app = typer.Typer(
+    help="Find what recurs in unlabelled pictures, and where.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in (discover.demo, discover.discover):
+    app.command()(command)
+
+
+def main() -> None:
+    """Run a command. An expected failure is one sentence and an exit status."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tasks fill the cores; idle BLAS threads only slow the start
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
+    logging.getLogger("motifind").addHandler(logging.StreamHandler())
+    logging.getLogger("motifind").setLevel(logging.INFO)
+    try:
+        app(prog_name="motifind")
+    except MotifindError as error:
+        print(f"motifind: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # spares the interpreter a last collection on its way out

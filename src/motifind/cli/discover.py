@@ -1,0 +1,80 @@
+"""`motifind discover` and `motifind demo`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import motifind
+from motifind.cli import options, output
+from motifind.options import Method, PartitionConstants, Scope
+
+
+def demo(out: options.Out = None) -> None:
+    """Run on the bundled sample, and write a report."""
+    with output.progress_bar() as progress:
+        report = motifind.demo(out, progress=progress)
+    print(f"Report: {output.plain(report)}")
+
+
+def discover(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, or folders to read recursively.")],
+    out: options.Out = None,
+    as_json: options.Json = False,
+    scope: Annotated[
+        Scope | None,
+        Option(help="Recur in two pictures, in two files, or within one picture.", show_default="pictures"),
+    ] = None,
+    min_images: Annotated[int | None, Option(min=1, help="The least pictures that a pattern must be in.")] = None,
+    method: options.WhichMethod = Method.DEFAULT,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    grid: options.Grid = None,
+    partitions: options.Partitions = None,
+    epsilon: options.Epsilon = None,
+    min_shared: options.MinShared = None,
+    unbroken: options.Unbroken = None,
+    lsh: options.Lsh = None,
+) -> None:
+    """Find what recurs, and where."""
+    constants = options.partition_constants(
+        PartitionConstants(),
+        grid,
+        partitions=partitions,
+        epsilon=epsilon,
+        min_shared=min_shared,
+        unbroken=unbroken,
+        lsh=lsh,
+    )
+    output.check_out(out)
+    with output.progress_bar() as progress:
+        found = motifind.discover(
+            paths,
+            method=method,
+            scope=scope,
+            min_images=min_images,
+            constants=constants,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    output.warn_skipped(found.skipped)
+    output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+
+
+def _summarise(found: "motifind.Discovery") -> None:
+    from motifind.report.page import counted, namer
+
+    print(f"{counted(len(found.patterns), 'pattern')} in {counted(len(found.pictures), 'picture')}.")
+    if found.patterns:
+        name = namer(found.pictures)
+        rows = (
+            (
+                p.id,
+                len(p.instances),
+                len({i.picture for i in p.instances}),
+                f"{p.score:.2f}",
+                name(p.instances[0].picture),
+            )
+            for p in found.patterns
+        )
+        output.table(("Pattern", "Instances", "Pictures", "Score", "Example"), rows, len(found.patterns))

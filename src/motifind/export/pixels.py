@@ -1,0 +1,52 @@
+"""The pixels that go with results: reduced pictures, rectified crops and heat maps."""
+
+import io
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.matching.canvas import Canvas, Pyramid
+from motifind.results import Instance, Picture
+
+Loader = Callable[[Picture], Array | None]
+"""A picture's RGB pixels at some size, or None if its source can no longer be read."""
+
+
+def crop_size(instance: Instance, longest: float | None = None) -> tuple[int, int]:
+    """The size of an instance's rectified crop: its own, or that with the `longest` side given."""
+    sides = np.linalg.norm(np.roll(instance.quad, -1, 0) - instance.quad, axis=1)
+    size = (sides[:2] + sides[2:]) / 2
+    width, height = np.maximum(size * (longest / max(*size, 1) if longest else 1), 1)
+    return round(width), round(height)
+
+
+def crop(pixels: Pyramid, instance: Instance, size: tuple[int, int]) -> Array:
+    """An instance warped to an upright rectangle, on which it lines up with the others of its pattern."""
+    corners = geometry.moved(np.linalg.inv(instance.picture.from_working(pixels.size)), np.array(instance.quad))
+    matrix = cv2.getPerspectiveTransform(geometry.border(size), corners.astype(np.float32))
+    warped, reached = Canvas(matrix, size).warp(pixels, np.eye(3))
+    return np.where(reached[..., None], warped, np.uint8(128))
+
+
+def reduced(pixels: Array, longest: int) -> Array:
+    """The picture, no larger than `longest` on either side."""
+    zoom = longest / max(pixels.shape[:2])
+    size = max(round(pixels.shape[1] * zoom), 1), max(round(pixels.shape[0] * zoom), 1)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) if zoom < 1 else pixels
+
+
+def coloured(heat: Array, top: float | None = None) -> Array:
+    """A map as RGB, from black at 0 to pale yellow at `top`, by default its highest value."""
+    levels = np.clip(heat * (255 / max(float(top or heat.max()), 1e-9)), 0, 255).astype(np.uint8)
+    return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
+
+
+def encoded(pixels: Array, kind: str = "JPEG") -> bytes:
+    """The bytes of a JPEG or PNG file."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, quality=85, compress_level=2)
+    return file.getvalue()

@@ -1,0 +1,63 @@
+"""The choices that callers can make. This module imports nothing heavy, so that `--help` is quick."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from motifind.errors import UsageError
+
+E = TypeVar("E", bound=StrEnum)
+
+
+class Method(StrEnum):
+    """motifind's own algorithm, or the published one."""
+
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+class Scope(StrEnum):
+    """Where a thing must recur to be a pattern."""
+
+    PICTURES = "pictures"
+    FILES = "files"
+    WITHIN = "within"
+
+
+def choice(kind: type[E], value: str) -> E:
+    """The member of `kind` that a caller named."""
+    try:
+        return kind(value)
+    except ValueError:
+        raise UsageError(f"The {kind.__name__.lower()} must be one of {', '.join(kind)}, not {value!r}.") from None
+
+
+def require(condition: bool, message: str) -> None:
+    """Raise `UsageError` unless an option is in its range."""
+    if not condition:
+        raise UsageError(message)
+
+
+@dataclass(frozen=True)
+class PartitionConstants:
+    """The constants of Yuan and Wu's method. The defaults are those of their section 4."""
+
+    grid: tuple[int, int] = (4, 3)
+    """G x H, turned for a portrait picture."""
+    partitions: int = 50
+    """K."""
+    epsilon: float = 200.0
+    """The radius of a match-set, for SIFT descriptors of norm 512."""
+    min_shared: int = 40
+    """Lambda: the primitives that two subimages must share to match."""
+    unbroken: float = 0.15
+    """p: the assumed chance that a partition leaves a pattern whole."""
+    lsh: bool = False
+    """Find match-sets by p-stable hashing, not exactly."""
+
+    def __post_init__(self) -> None:
+        require(len(self.grid) == 2 and min(self.grid) >= 1, "The grid must be two counts of 1 or more, such as 4x3.")
+        require(self.partitions >= 1 and self.min_shared >= 1, "partitions and min_shared must be 1 or more.")
+        require(self.partitions * self.grid[0] * self.grid[1] <= 10_000, "G x H x K must not exceed 10,000 subimages.")
+        require(0 < self.epsilon <= 1024, "epsilon must be above 0 and at most 1024.")
+        require(0 < self.unbroken <= 1, "unbroken is a probability: give a value above 0 and at most 1.")

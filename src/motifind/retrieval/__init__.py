@@ -1,0 +1,1 @@
+"""Finding primitives again in a large collection: vocabulary, inverted file and ranking."""

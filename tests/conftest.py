@@ -1,0 +1,36 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs `motifind` as a process in the test's folder. With --json, `.json` is the parsed output."""
+
+    def run(*words, status=0, **options):
+        command = [sys.executable, "-m", "motifind", *map(str, words)]
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, **options)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        done.json = json.loads(done.stdout) if "--json" in command and done.stdout else None
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (path := shutil.which("chromium")):
+        pytest.skip("there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
