@@ -64,7 +64,7 @@ def area(polygon: Array) -> float:
 def centre(polygon: Array) -> Array:
     """The centre of mass, or the mean of the corners for a polygon without area."""
     m = cv2.moments(np.ascontiguousarray(polygon, np.float32)[:, None])
-    return np.array([m["m10"], m["m01"]]) / m["m00"] if m["m00"] > 1e-6 else polygon.mean(0)
+    return np.asarray(np.divide((m["m10"], m["m01"]), m["m00"]) if m["m00"] > 1e-6 else polygon.mean(0))
 
 
 def grown(polygon: Array, factor: float) -> Array:

@@ -38,7 +38,7 @@ class Outcome(ABC):
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> Path:
-        """Write `result.json` and `report.html` into `folder`, by default a new numbered one. Returns the report's path.
+        """Write `result.json` and `report.html` into `folder`, by default a new one. Returns the report's path.
 
         What an earlier run saved there is replaced. Other files are left as they are.
         """

@@ -14,6 +14,7 @@ from motifind.execution.runner import Runner
 from motifind.features.encoding import Encoded
 from motifind.matching import outline as outlining
 from motifind.matching.alignment import Alignment, align
+from motifind.matching.canvas import Pyramid
 
 WITNESSES = 5  # instances that are compared with the exemplar to draw the outline
 GROWTH_ROUNDS = 5
@@ -95,7 +96,7 @@ def redraw(motif: Motif) -> None:
     best = sorted(range(1, len(motif.members)), key=lambda n: -motif.members[n].score)[:WITNESSES]
     reference, pyramids = motif.exemplar.pyramid(), {n: motif.members[n].view.pyramid() for n in best}
 
-    def pictures() -> list[tuple[outlining.Pyramid, Array]]:
+    def pictures() -> list[tuple[Pyramid, Array]]:
         return [(reference, np.eye(3)), *((pyramids[n], motif.members[n].matrix) for n in best)]
 
     def adopt(outline: Array) -> bool:

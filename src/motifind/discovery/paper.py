@@ -48,7 +48,7 @@ def _matched(
     own, theirs = search.within(entry.primitives.descriptors)
     own, theirs = own[owners[theirs] != number], theirs[owners[theirs] != number]
     popularity = np.zeros(entry.counts.size, int)
-    for other in np.flatnonzero(np.bincount(owners[theirs]) >= min_shared):
+    for other in np.flatnonzero(np.bincount(owners[theirs]) >= min_shared).tolist():
         chosen = owners[theirs] == other
         similarity = entry.similarity(pool[other], own[chosen], theirs[chosen] - np.searchsorted(owners, other))
         popularity += (similarity >= min_shared).sum(1)

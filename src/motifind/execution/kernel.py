@@ -40,7 +40,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        kinds, values = [], []
+        kinds: list[tuple[str, int]] = []
+        values: list[Any] = []
         for argument in arguments:
             if isinstance(argument, np.ndarray):
                 if not argument.flags.c_contiguous:
@@ -48,7 +49,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
                 kinds.append((argument.dtype.char, argument.ndim))
                 values += [argument.ctypes.data, *argument.shape]
             else:
-                kinds.append(("f" if isinstance(argument, float | np.floating) else "q", 0))
+                kinds.append(("f" if isinstance(argument, (float, np.floating)) else "q", 0))
                 values.append(argument)
         signature = tuple(kinds)
         if signature not in loaded:

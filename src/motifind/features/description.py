@@ -127,8 +127,8 @@ def _turns(dx: np.float32, dy: np.float32) -> np.float32:
 
 @kernel
 def _orient(
-    layers: Array, width: int, layer: Array, xy: Array, frames: Array, lattice: Array, window: Array, work: Array, corners: Array,
-    owners: Array, turned: Array,
+    layers: Array, width: int, layer: Array, xy: Array, frames: Array, lattice: Array, window: Array, work: Array,
+    corners: Array, owners: Array, turned: Array,
 ) -> int:  # fmt: skip
     count = 0
     lengths, turns, raw, smooth = work[0], work[1], work[2], work[3]
@@ -156,9 +156,8 @@ def _orient(
         for _ in range(2):
             best, height = -1, least
             for b in range(COMPASS_BINS):
-                if smooth[b + 1] > height and smooth[b + 1] > smooth[b] and smooth[b + 1] >= smooth[b + 2]:
-                    if smooth[b + 1] <= highest:
-                        best, height = b, smooth[b + 1]
+                if height < smooth[b + 1] <= highest and smooth[b] < smooth[b + 1] >= smooth[b + 2]:
+                    best, height = b, smooth[b + 1]
             if best < 0:
                 break
             before, after = smooth[best], smooth[best + 2]
@@ -175,8 +174,8 @@ def _orient(
 
 @kernel
 def _describe(
-    layers: Array, width: int, layer: Array, xy: Array, frames: Array, lattice: Array, pooling: Array, work: Array, corners: Array,
-    strips: Array, found: Array,
+    layers: Array, width: int, layer: Array, xy: Array, frames: Array, lattice: Array, pooling: Array, work: Array,
+    corners: Array, strips: Array, found: Array,
 ) -> None:  # fmt: skip
     """Pools down the columns into `strips`, a (CELLS, BINS, SIDE) block, and then along them."""
     lengths, turns, shares = work[0], work[1], work[2]

@@ -59,7 +59,7 @@ def agreement(patches: Sequence[tuple[Array, Array]], known: Array) -> Agreement
 
 
 def belonging(pixels: Array, reached: Array, known: Array) -> Agreement:
-    """The same maps from one picture alone: whether each pixel has the known part's colours, and not its surroundings'."""
+    """The same maps from one picture alone: whether a pixel has the known part's colours, not its surroundings'."""
     colours = _luma_chroma(pixels)
     patch = _prepared(colours, reached, known, _statistics(colours, known & reached))
     inner, outer = (_likelihood(patch.colours, s) + CHANCE for s in (_samples(patch.colours, known), patch.background))
@@ -104,7 +104,7 @@ def _prepared(colours: Array, reached: Array, known: Array, reference: tuple[Arr
 def _samples(colours: Array, mask: Array) -> Array:
     places = np.flatnonzero(mask) if mask.any() else np.arange(mask.size)
     # Steps of the golden ratio scatter the samples, whatever the canvas's width.
-    return colours.take(places[(np.arange(SAMPLES) * 0.618034 % 1 * len(places)).astype(int)], 1)
+    return np.asarray(colours.take(places[(np.arange(SAMPLES) * 0.618034 % 1 * len(places)).astype(int)], 1))
 
 
 def _likelihood(colours: Array, samples: Array) -> Array:

@@ -66,7 +66,8 @@ class Lists:
         scale = 1 / code_unit(queries.shape[1]) ** 2
         _search(
             queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs, int(mirrors),
-            scale, first_number, sign_changes, flags, flags.view(np.uint64), np.empty(STRIDE + 8, np.uint32), best.labels, best.distances,
+            scale, first_number, sign_changes, flags, flags.view(np.uint64), np.empty(STRIDE, np.uint32),
+            best.labels, best.distances,
         )  # fmt: skip
 
 
@@ -96,8 +97,8 @@ def _sign_bits(codes: Array, signs: Array) -> None:
 @kernel
 def _search(
     queries: Array, query_signs: Array, probes: Array, codes: Array, starts: Array, members: Array, signs: Array,
-    mirrors: int, scale: float, first_number: int, sign_changes: int, flags: Array, words: Array, passed: Array, labels: Array,
-    distances: Array,
+    mirrors: int, scale: float, first_number: int, sign_changes: int, flags: Array, words: Array, passed: Array,
+    labels: Array, distances: Array,
 ) -> None:  # fmt: skip
     flip = np.uint64(0xFFFFFFFF00000000) if mirrors else np.uint64(0)
     for q in range(len(queries)):
@@ -127,9 +128,9 @@ def _screen(
         word = words[w]
         while word:
             rest = word & (word - np.uint64(1))
-            n = 8 * w + np.int64(_ones((word ^ rest) - np.uint64(1)) >> np.uint64(3))
-            if n < len(signs):
-                passed[count] = members[n]
+            at = 8 * w + np.int64(_ones((word ^ rest) - np.uint64(1)) >> np.uint64(3))
+            if at < len(signs):
+                passed[count] = members[at]
                 count += 1
             word = rest
     return count
@@ -155,7 +156,7 @@ def _distances(first: Array, second: Array) -> tuple[np.int32, np.int32]:
     return plain, mirrored
 
 
-def _insert(labels: Array, distances: Array, label: int, distance: float) -> None:
+def _insert(labels: Array, distances: Array, label: int, distance: np.float32) -> None:
     at = len(distances) - 1
     if distance < distances[at]:
         while at and distances[at - 1] > distance:

@@ -162,7 +162,7 @@ def _refit(table: Array, precision: Array, affine: Array) -> None:
 
 
 def _one_to_one(table: Array, weight: Array, taken: Array) -> np.float32:
-    """Of inliers that share a place at either end, only the heaviest keeps its weight. Returns the total that is kept."""
+    """Of inliers that share a place at either end, only the heaviest keeps its weight. Returns the total kept."""
     count = 0
     for n in range(len(weight)):
         if weight[n] > 0:

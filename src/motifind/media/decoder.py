@@ -17,7 +17,7 @@ from motifind.results import Picture
 
 
 def read(source: Source, sizing: images.Sizing = working_size) -> Iterator[tuple[Picture, Array]]:
-    """Every picture of a source with its RGB pixels. Raises `InputError`, with the reason, for one that is unreadable."""
+    """Every picture of a source with its RGB pixels. Raises `InputError`, with the reason, if it is unreadable."""
     with _explained(), images.pillow_settings:
         if isinstance(source, InMemory):
             image = images.from_array(source.content) if isinstance(source.content, np.ndarray) else source.content

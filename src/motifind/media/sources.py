@@ -19,7 +19,7 @@ Inputs: TypeAlias = Input | Iterable[Input]
 MANIFEST = ".motifind-files"
 """Lists, a line each, the files under its folder that motifind wrote. They are never input."""
 
-_STILLS = "apng avif bmp dib gif heic heif hif j2k jfif jp2 jpe jpeg jpf jpg jpx mpo pbm pgm png pnm ppm psd tga tif tiff webp"
+_STILLS = "apng avif bmp gif heic heif hif j2k jfif jp2 jpe jpeg jpf jpg jpx mpo pbm pgm png ppm psd tga tif tiff webp"
 _OTHERS = (
     "pdf 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv jxl arw cr2 cr3 dng nef orf raf rw2 svg"
 )

@@ -88,6 +88,6 @@ def _tally(
                 tally[0] = tally[1] = 0
 
 
-def _surprise(count: float, mean: float) -> float:
+def _surprise(count: np.float32, mean: np.float32) -> np.float32:
     """Minus the log of a Poisson probability, by Stirling's formula."""
     return count * math.log(count / mean) - count + mean + math.log(np.float32(2 * math.pi) * count) / 2

@@ -33,7 +33,7 @@ def voting_map(partitions: Partitions, votes: Array, shape: tuple[int, int]) -> 
     steps = np.zeros((shape[0] + 1, shape[1] + 1))
     for ys, xs, sign in ((y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1)):
         np.add.at(steps, (ys, xs), sign * votes[votes > 0].astype(float))
-    return np.maximum(steps.cumsum(0).cumsum(1)[:-1, :-1], 0).astype(np.float32)
+    return np.asarray(np.maximum(steps.cumsum(0).cumsum(1)[:-1, :-1], 0), np.float32)
 
 
 def preview(partitions: Partitions, votes: Array) -> Array:

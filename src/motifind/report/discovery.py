@@ -30,7 +30,7 @@ def discovery_page(found: Findings, page: Page) -> str:
         pyramid = None if rgb is None else Pyramid(rgb)
         for pattern, n in (item for item in own if item[1] < per_row):
             size = pixels.crop_size(pattern.instances[0], CROP_SIDE)
-            cut = pyramid and pixels.crop(pyramid, pattern.instances[n], size)
+            cut = None if pyramid is None else pixels.crop(pyramid, pattern.instances[n], size)
             crops[pattern.id, n] = {
                 "source": page.picture(f"crop-{pattern.id}-{n}", cut),
                 "size": size,
