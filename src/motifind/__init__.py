@@ -3,19 +3,47 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from motifind.errors import CancelledError, InputError, MotifindError, OutputError, UsageError
+from motifind.errors import CancelledError, InputError, MotifindError, OutputError, QueryError, StorageError, UsageError
 
 if TYPE_CHECKING:
     from motifind.api.demo import demo
     from motifind.api.discovery import Discovery, discover
     from motifind.api.features import extract
+    from motifind.api.index import Index, IndexInfo
+    from motifind.api.search import Query, Search, read_queries
     from motifind.features.primitives import Primitives
     from motifind.options import PartitionConstants
     from motifind.results import Instance, Pattern, Picture, Region, Skipped
+    from motifind.search.results import Answer, Hit
+    from motifind.storage.updating import Changes
 
 __all__ = [
-    "CancelledError", "Discovery", "InputError", "Instance", "MotifindError", "OutputError", "PartitionConstants",
-    "Pattern", "Picture", "Primitives", "Region", "Skipped", "UsageError", "demo", "discover", "extract",
+    "Answer",
+    "CancelledError",
+    "Changes",
+    "Discovery",
+    "Hit",
+    "Index",
+    "IndexInfo",
+    "InputError",
+    "Instance",
+    "MotifindError",
+    "OutputError",
+    "PartitionConstants",
+    "Pattern",
+    "Picture",
+    "Primitives",
+    "Query",
+    "QueryError",
+    "Region",
+    "Search",
+    "Skipped",
+    "StorageError",
+    "UsageError",
+    "demo",
+    "discover",
+    "extract",
+    "read_queries",
 ]  # fmt: skip
 
 # Names are imported on first use, so that `import motifind` and `--help` load neither NumPy nor OpenCV.
@@ -23,6 +51,10 @@ _HOMES = {
     "api.demo": ["demo"],
     "api.discovery": ["Discovery", "discover"],
     "api.features": ["extract"],
+    "api.index": ["Index", "IndexInfo"],
+    "api.search": ["Query", "Search", "read_queries"],
+    "search.results": ["Answer", "Hit"],
+    "storage.updating": ["Changes"],
     "features.primitives": ["Primitives"],
     "options": ["PartitionConstants"],
     "results": ["Instance", "Pattern", "Picture", "Region", "Skipped"],

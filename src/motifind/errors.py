@@ -19,3 +19,11 @@ class OutputError(MotifindError):
 
 class CancelledError(MotifindError):
     """The caller's `cancelled` callback asked the job to stop."""
+
+
+class StorageError(MotifindError):
+    """An index is missing, damaged, too new, full, or being written by someone else."""
+
+
+class QueryError(InputError):
+    """A query's box or picture holds nothing to search for."""

@@ -123,6 +123,11 @@ def covered(polygon: Array, by: Array) -> float:
     return float(np.clip(shared / max(area(polygon), 1e-9), 0, 1))
 
 
+def overlap(first: Array, second: Array) -> float:
+    """The share of the smaller of two convex polygons that they have in common."""
+    return covered(*sorted((first, second), key=area))
+
+
 def plausible(matrix: Array, polygon: Array, max_stretch: float = 4.0) -> bool:
     """Whether a homography could be a view of `polygon`: it neither folds, collapses nor sends it to infinity."""
     depth = polygon @ matrix[2, :2] + matrix[2, 2]

@@ -1,5 +1,6 @@
 """The choices that callers can make. This module imports nothing heavy, so that `--help` is quick."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
@@ -22,6 +23,23 @@ class Scope(StrEnum):
     PICTURES = "pictures"
     FILES = "files"
     WITHIN = "within"
+
+
+class Rerank(StrEnum):
+    """What re-ranks the shortlist in Gao et al.'s method: nothing, visual phrases, or spatially frequent items."""
+
+    NONE = "none"
+    PHRASES = "phrases"
+    SFI = "sfi"
+
+
+def parse_box(box: Sequence[float] | str) -> tuple[float, float, float, float]:
+    """Four numbers, given as such or typed with commas or spaces between them."""
+    try:
+        x0, y0, x1, y1 = map(float, box.strip("[]() ").replace(",", " ").split() if isinstance(box, str) else box)
+    except (TypeError, ValueError):
+        raise UsageError(f"A box is four numbers, such as 40,60,300,280, not {box!r}.") from None
+    return x0, y0, x1, y1
 
 
 def choice(kind: type[E], value: str) -> E:

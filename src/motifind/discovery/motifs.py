@@ -74,11 +74,6 @@ class Motif:
         return [self.polygon(member) for member in self.members if member.view is view]
 
 
-def overlap(a: Array, b: Array) -> float:
-    """The share of the smaller of two outlines that they have in common."""
-    return geometry.covered(*sorted((a, b), key=geometry.area))
-
-
 def found_on(link: links.Link) -> Motif:
     """A motif of two members, outlined. The exemplar is the one that shows the pattern larger."""
     lead, matrix, support = link.lead, link.alignment.matrix, link.alignment.support
@@ -169,4 +164,4 @@ def is_free(matrix: Array, outline: Array, taken: list[Array]) -> bool:
     if not geometry.plausible(matrix, outline):
         return False
     polygon = geometry.moved(matrix, outline)
-    return all(overlap(polygon, other) < SAME_PLACE for other in taken)
+    return all(geometry.overlap(polygon, other) < SAME_PLACE for other in taken)

@@ -8,7 +8,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free, overlap
+from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free
 from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
@@ -42,7 +42,7 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
     for instances in placed.values():
         instances.sort(key=lambda instance: -geometry.area(instance[2]))
         for (whole, outer, large), (part, inner, small) in itertools.combinations(instances, 2):
-            if whole is not part and overlap(large, small) > ON_TOP:
+            if whole is not part and geometry.overlap(large, small) > ON_TOP:
                 if (part, whole) in meetings:
                     meetings[part, whole].append((inner, outer))
                 else:
@@ -69,7 +69,7 @@ def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
         if outer is motif.members[0]
     ]
     return any(
-        overlap(a, b) < 0.2 and geometry.area(a) + geometry.area(b) > 0.65 * geometry.area(motif.outline)
+        geometry.overlap(a, b) < 0.2 and geometry.area(a) + geometry.area(b) > 0.65 * geometry.area(motif.outline)
         for (a, _, _), (b, _, _) in itertools.combinations(parts, 2)
     )
 

@@ -1,7 +1,7 @@
 """Candidates for a large collection: the inverted file proposes, region by region, which pictures to compare."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,14 +12,13 @@ from motifind.execution.runner import Runner
 from motifind.features.encoding import Encoded
 from motifind.matching.verification import Fits
 from motifind.retrieval.inverted import Effort, InvertedFile
+from motifind.retrieval.sightings import all_sightings
 
 # Every picture asks with little effort, since one link is enough to start a pattern; its exemplar then asks hard.
 PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.3)
-COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.45)
-MAX_NEIGHBOURS = 4000
+COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.2)
 MIN_PAIR_SCORE = 0.9  # lower finds fainter patterns, and compares more unrelated pictures
 MIN_VIEW_SCORE = 0.5
-CLEAR_VIEW_SCORE = 2.5
 PARTNERS = 2  # for one region of a picture: enough to span a pattern's instances without comparing all their pairs
 REGIONS = 12  # pairs that one picture may propose
 EXAMINED = 40  # of a picture's best fits
@@ -46,20 +45,11 @@ class Shortlist:
         return [pair for _, pair in sorted(scored, key=lambda item: -item[0])]
 
     def views_like(self, exemplar: View, primitives: Encoded) -> Iterator[View]:
-        """Looks further for as long as clear sightings crowd the neighbours."""
-        effort, seen = COLLECTING, set[int]()
-        while True:
-            matches, pictures = self.index.matches(primitives, effort)
-            fits = Fits(matches, pictures, matches.strength, MIN_VIEW_SCORE, 4)
-            clear = fits.groups[fits.scores >= CLEAR_VIEW_SCORE]
-            crowded = 2 * len(clear) > effort.neighbours and effort.neighbours < MAX_NEIGHBOURS
-            for number in (clear if crowded else fits.groups).tolist():
-                if number not in seen:
-                    seen.add(number)
-                    yield self.views[number]
-            if not crowded:
-                return
-            effort = replace(effort, neighbours=4 * effort.neighbours)
+        found = all_sightings(self.index, primitives, COLLECTING)
+        return (
+            self.views[number]
+            for number in dict.fromkeys(found.fits.groups[found.fits.scores >= MIN_VIEW_SCORE].tolist())
+        )
 
     def _proposals(self, number: int) -> list[Proposal]:
         view = self.views[number]

@@ -41,7 +41,7 @@ def view_of(
 ) -> View:
     """Extract a decoded picture's primitives and draw its partitions."""
     size = pixels.shape[1], pixels.shape[0]
-    primitives = encode(extractor(pixels, primitive_budget(*size)), extractor.mirrors)
+    primitives = encode(extractor, pixels, primitive_budget(*size))
     cache.put(picture, pixels)
     partitions = random_partitions(size, GRID, PARTITIONS, content_rng(seed, primitives.codes))
     return View(picture, source, size, primitives, partitions, cache)

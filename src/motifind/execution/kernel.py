@@ -40,6 +40,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
+        argument: Any
         kinds: list[tuple[str, int]] = []
         values: list[Any] = []
         for argument in arguments:

@@ -1,12 +1,14 @@
 """Primitives in the compact form in which they are kept, stored and matched."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from motifind.arrays import Array
-from motifind.features.primitives import Primitives
+from motifind.features.colour import colours_at
+from motifind.features.primitives import Extractor
 
 LEVELS_PER_SIGMA = 3.0  # of the 16 levels: the step that loses least on normally distributed values
 POSE_STEPS = np.array([4, 4, 2048, 8192], np.float32)  # to a pixel, an octave and a radian, as stored
@@ -20,26 +22,51 @@ class Encoded:
     """(n, 4) float32: x, y, size, angle."""
     codes: Array
     """(n, d / 2) uint8. Low nibbles hold the descriptor's first half; high nibbles the half that a mirror negates."""
-    mirrors: bool
+    colours: Array
+    """(n, 2) int8."""
+    mirrors: bool = True
     """Whether mirrored matches can be told from the codes."""
 
     def __len__(self) -> int:
         return len(self.poses)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(self.poses[chosen], self.codes[chosen], self.mirrors)
+        return type(self)(self.poses[chosen], self.codes[chosen], self.colours[chosen], self.mirrors)
 
     @property
     def xy(self) -> Array:
         return self.poses[:, :2]
 
+    def columns(self) -> dict[str, Array]:
+        """The arrays to store."""
+        return {"poses": packed(self.poses), "codes": self.codes, "colours": self.colours}
 
-def encode(primitives: Primitives, mirrors: bool) -> Encoded:
-    """Quantise primitives whose descriptors have unit length and about equal variance in each dimension."""
-    scaled = primitives.descriptors * np.float32(code_unit(primitives.descriptors.shape[1] // 2)) + np.float32(8)
-    low, high = np.hsplit(scaled.clip(0, 15).astype(np.uint8), 2)
+    @classmethod
+    def of(cls, columns: Mapping[str, Array]) -> Self:
+        """From stored arrays."""
+        return cls(unpacked(columns["poses"]), columns["codes"], columns["colours"])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """All of `parts`, in order."""
+        poses, codes, colours = (
+            np.concatenate([getattr(p, name) for p in parts]) for name in ("poses", "codes", "colours")
+        )
+        return cls(poses, codes, colours, parts[0].mirrors)
+
+
+def encode(extractor: Extractor, pixels: Array, budget: int) -> Encoded:
+    """Extract from an RGB picture, and quantise."""
+    primitives = extractor(pixels, budget)
     poses = np.column_stack([primitives.xy, primitives.sizes, primitives.angles]).astype(np.float32)
-    return Encoded(poses, np.ascontiguousarray(low | (high << 4)), mirrors)
+    return Encoded(poses, quantised(primitives.descriptors), colours_at(pixels, poses), extractor.mirrors)
+
+
+def quantised(descriptors: Array) -> Array:
+    """The codes of descriptors that have unit length, and about equal variance in each dimension."""
+    scaled = descriptors * np.float32(code_unit(descriptors.shape[1] // 2)) + np.float32(8)
+    low, high = np.hsplit(scaled.clip(0, 15).astype(np.uint8), 2)
+    return np.ascontiguousarray(low | (high << 4))
 
 
 def decode(codes: Array) -> Array:

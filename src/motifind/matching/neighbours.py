@@ -14,7 +14,8 @@ from motifind.features.encoding import code_unit
 
 MAX_SIGN_CHANGES = 19  # of 64: more misses fewer weak matches, and measures more strangers
 FAR = 0.9  # the squared distance between unit descriptors beyond which nothing counts as a neighbour
-MAX_SCANNED = 1 << 17  # of one list
+MEASURED = 2.0  # times the neighbours wanted: this many of the codes with the nearest signs are measured
+MAX_PASSED = 8192  # codes with near signs after which a query scans no further, so that common ones cost no more
 STRIDE = 1024  # signatures screened at a time
 
 
@@ -45,36 +46,42 @@ class Lists:
     """The members' signatures, in the members' order."""
 
     @classmethod
-    def single(cls, codes: Array) -> "Lists":
-        """Every code in one list."""
-        return cls(codes, np.array([0, len(codes)]), np.arange(len(codes), dtype=np.uint32), signatures(codes))
+    def in_order(cls, codes: Array) -> "Lists":
+        """The codes as they come, in lists so short that a query scans each to its end."""
+        starts = np.append(np.arange(0, len(codes), 8 * MAX_PASSED), len(codes))
+        return cls(codes, starts, np.arange(len(codes), dtype=np.uint32), signatures(codes))
 
     def search(
         self,
         queries: Array,
-        probes: Array,
+        probes: Array | None,
         mirrors: bool,
         best: Neighbours,
         first_number: int = 0,
         sign_changes: int = MAX_SIGN_CHANGES,
     ) -> None:
-        """Improve `best` with what each query finds in the lists that its row of `probes` names.
+        """Improve `best` with what each query finds in the lists that its row of `probes` names, or in all.
 
         The codes are numbered from `first_number`. Those with more than `sign_changes` are not measured.
         """
-        flags = np.zeros(STRIDE, np.uint8)
-        scale = 1 / code_unit(queries.shape[1]) ** 2
+        if probes is None:
+            for cell in range(len(self.starts) - 1):
+                self.search(
+                    queries, np.full((len(queries), 1), cell, np.int32), mirrors, best, first_number, sign_changes
+                )
+            return
+        gaps, room = np.zeros(STRIDE, np.uint8), max(MAX_PASSED, 8 * best.labels.shape[1])
         _search(
             queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs, int(mirrors),
-            scale, first_number, sign_changes, flags, flags.view(np.uint64), np.empty(STRIDE, np.uint32),
-            best.labels, best.distances,
+            1 / code_unit(queries.shape[1]) ** 2, first_number, sign_changes, gaps, gaps.view(np.uint64),
+            np.empty((4, room + STRIDE), np.uint32), np.empty(66, np.int64), best.labels, best.distances,
         )  # fmt: skip
 
 
 def nearest(queries: Array, codes: Array, k: int, mirrors: bool) -> Neighbours:
     """The `k` nearest of all `codes`."""
     best = Neighbours.none(len(queries), k)
-    Lists.single(codes).search(queries, np.zeros((len(queries), 1), np.int32), mirrors, best)
+    Lists.in_order(codes).search(queries, None, mirrors, best)
     return best
 
 
@@ -97,43 +104,67 @@ def _sign_bits(codes: Array, signs: Array) -> None:
 @kernel
 def _search(
     queries: Array, query_signs: Array, probes: Array, codes: Array, starts: Array, members: Array, signs: Array,
-    mirrors: int, scale: float, first_number: int, sign_changes: int, flags: Array, words: Array, passed: Array,
-    labels: Array, distances: Array,
+    mirrors: int, scale: float, first_number: int, sign_changes: int, gaps: Array, words: Array, work: Array,
+    tally: Array, labels: Array, distances: Array,
 ) -> None:  # fmt: skip
     flip = np.uint64(0xFFFFFFFF00000000) if mirrors else np.uint64(0)
+    passed, slacks, chosen, measures = work[0], work[1], work[2], work[3]
     for q in range(len(queries)):
+        count = 0
         for cell in probes[q]:
-            end = min(starts[cell + 1], starts[cell] + MAX_SCANNED)
-            for start in range(starts[cell], end, STRIDE):
-                stop = min(start + STRIDE, end)
-                count = _screen(
-                    query_signs[q], flip, sign_changes, signs[start:stop], members[start:stop], flags, words, passed
-                )
-                for member in passed[:count]:
-                    plain, mirrored = _distances(queries[q], codes[member])
-                    label = 2 * (first_number + member)
-                    _insert(labels[q], distances[q], label, np.float32(plain) * scale)
-                    if mirrors:
-                        _insert(labels[q], distances[q], label + 1, np.float32(mirrored) * scale)
+            for start in range(starts[cell], starts[cell + 1], STRIDE):
+                if count < len(passed) - STRIDE:
+                    some = signs[start : min(start + STRIDE, starts[cell + 1])]
+                    count += _screen(
+                        query_signs[q], flip, sign_changes, some, start, gaps, words, passed[count:], slacks[count:]
+                    )
+        _sort_by_slack(passed[:count], slacks, sign_changes, tally, chosen)
+        count = min(count, int(MEASURED * labels.shape[1]))
+        # Looking up, measuring and inserting are separate loops, so that many cache misses are under way at once.
+        for n in range(count):
+            chosen[n] = members[chosen[n]]
+        for n in range(count):
+            measures[n], slacks[n] = _distances(queries[q], codes[chosen[n]])
+        for n in range(count):
+            label = 2 * (first_number + chosen[n])
+            _insert(labels[q], distances[q], label, np.float32(measures[n]) * scale)
+            if mirrors:
+                _insert(labels[q], distances[q], label + 1, np.float32(slacks[n]) * scale)
 
 
 def _screen(
-    sign: np.uint64, flip: np.uint64, most: int, signs: Array, members: Array, flags: Array, words: Array, passed: Array
-) -> int:
-    """Put into `passed` the members whose signs are near. `words` is `flags`, read eight at a time."""
+    sign: np.uint64, flip: np.uint64, most: int, signs: Array, first: int, gaps: Array, words: Array, passed: Array,
+    slacks: Array,
+) -> int:  # fmt: skip
+    """List the places whose signs differ in `most` bits or fewer, and by how many fewer, plus one.
+
+    `words` is `gaps`, read eight at a time.
+    """
     for n in range(len(signs)):
-        flags[n] = min(_ones(signs[n] ^ sign), _ones(signs[n] ^ sign ^ flip)) <= np.uint64(most)
-    count = 0
+        changes = np.uint8(min(_ones(signs[n] ^ sign), _ones(signs[n] ^ sign ^ flip)))
+        gaps[n] = max(np.uint8(most + 1), changes) - changes
+    for n in range(len(signs), (len(signs) + 7) // 8 * 8):
+        gaps[n] = 0
+    count = np.uint64(0)
     for w in range((len(signs) + 7) // 8):
-        word = words[w]
-        while word:
-            rest = word & (word - np.uint64(1))
-            at = 8 * w + np.int64(_ones((word ^ rest) - np.uint64(1)) >> np.uint64(3))
-            if at < len(signs):
-                passed[count] = members[at]
-                count += 1
-            word = rest
-    return count
+        if words[w]:
+            for b in range(8):
+                passed[count], slacks[count] = first + 8 * w + b, gaps[8 * w + b]
+                count += np.uint64(gaps[8 * w + b] > 0)
+    return int(np.int64(count))
+
+
+def _sort_by_slack(passed: Array, slacks: Array, most: int, tally: Array, ordered: Array) -> None:
+    """A counting sort, the nearest signs first."""
+    for slack in range(most + 3):
+        tally[slack] = 0
+    for n in range(len(passed)):
+        tally[slacks[n]] += 1
+    for slack in range(most, -1, -1):
+        tally[slack] += tally[slack + 1]
+    for n in range(len(passed)):
+        ordered[tally[slacks[n] + 1]] = passed[n]
+        tally[slacks[n] + 1] += 1
 
 
 def _ones(bits: np.uint64) -> np.uint64:
@@ -144,15 +175,17 @@ def _ones(bits: np.uint64) -> np.uint64:
     return (bits * np.uint64(0x0101010101010101)) >> np.uint64(56)
 
 
-def _distances(first: Array, second: Array) -> tuple[np.int32, np.int32]:
-    """Squared, in levels: as the codes are, and with one of them mirrored."""
-    plain = mirrored = np.int32(0)
+def _distances(first: Array, second: Array) -> tuple[int, int]:
+    """Squared, in levels: as the codes are, and with one of them mirrored. The casts keep the vectors narrow."""
+    plain = mirrored = 0
     for start in range(0, len(first), 32):
-        a, b = first[start:], second[start:]
+        a, b, straight, flipped = first[start:], second[start:], np.int16(0), np.int16(0)
         for d in range(32):
-            low, high, other = (a[d] & 15) - (b[d] & 15), a[d] >> 4, b[d] >> 4
-            plain = np.int32(plain + low * low + (high - other) * (high - other))
-            mirrored = np.int32(mirrored + low * low + (high + other - 15) * (high + other - 15))
+            low, high, other = np.int16((a[d] & 15) - (b[d] & 15)), np.int16(a[d] >> 4), np.int16(b[d] >> 4)
+            minus, plus = np.int16(high - other), np.int16(high + other - 15)
+            straight = np.int16(straight + np.int16(low * low + minus * minus))
+            flipped = np.int16(flipped + np.int16(low * low + plus * plus))
+        plain, mirrored = plain + int(straight), mirrored + int(flipped)
     return plain, mirrored
 
 

@@ -43,7 +43,7 @@ class Fits:
     """The fits within each of many groups of matches, best first. A match belongs to the best fit that it agrees with.
 
     `groups` numbers each match's group. Within a group the matches of most `promise` seed fits, passing over those
-    that an earlier fit explains, until there have been `tries`. Fits that score below `least` are left out.
+    that an earlier fit explains, until `tries` have been weak. Fits that score below `least` are left out.
     """
 
     def __init__(self, matches: Matches, groups: Array, promise: Array, least: float, tries: int) -> None:
@@ -115,6 +115,7 @@ def _fit_groups(
             for n in range(count):
                 explained[n] += weight[n]
             affine[8] = _one_to_one(work, weight, taken)
+            left += affine[8] >= 4 * least
             for n in range(count):
                 if weight[n] > 0 and (weights[start + n] == 0 or affine[8] > maps[owners[start + n], 8]):
                     owners[start + n], weights[start + n] = start + seed, weight[n]

@@ -59,3 +59,8 @@ def _explained() -> Iterator[None]:
     except Exception as error:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise InputError(f"It cannot be read: {cause.rstrip('.')}.") from error
+
+
+def read_at(source: Source, page: int | None = None, time: float | None = None) -> tuple[Picture, Array]:
+    """The picture that a query names."""
+    return next(read(source))

@@ -1,6 +1,7 @@
 """The inverted file: the primitives of many pictures, listed by vocabulary cell."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
 from motifind.execution.runner import Runner
-from motifind.features.encoding import Encoded, packed, unpacked
+from motifind.features.encoding import Encoded, unpacked
 from motifind.matching.match_sets import Matches, within_radius
 from motifind.matching.neighbours import FAR, Lists, Neighbours, signatures
 from motifind.retrieval import vocabulary as vocabularies
@@ -35,62 +36,77 @@ class Effort:
 class Shelf:
     """The primitives of a run of pictures. Picture `pictures[n]` has rows `starts[n]` to `starts[n + 1]`."""
 
-    poses: Array
-    """Packed."""
-    lists: Lists
+    columns: Mapping[str, Array]
     starts: Array
     pictures: Array
     """-1 for a picture that has been removed."""
+    postings: Mapping[str, Array] | None
+    """None until they have been derived; the shelf is then scanned whole."""
 
 
 class InvertedFile:
-    """Shelves that share one vocabulary. A shelf that has a single list is scanned whole."""
+    """Shelves that share one vocabulary, and hold the primitives of so many `pictures`."""
 
-    def __init__(self, vocabulary: Vocabulary | None, shelves: Sequence[Shelf]) -> None:
+    def __init__(self, vocabulary: Vocabulary | None, shelves: Sequence[Shelf], pictures: int) -> None:
+        self.pictures = pictures
         self._vocabulary, self._shelves = vocabulary, shelves
-        self._firsts = np.cumsum([0, *(len(shelf.poses) for shelf in shelves)])
+        self._firsts = np.cumsum([0, *(shelf.starts[-1] for shelf in shelves)]).tolist()
         self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shelves, self._firsts, strict=False))])
-        self._pictures = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
+        self._owners = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
+        self._lists = [
+            Lists(shelf.columns["codes"], **shelf.postings)
+            if shelf.postings
+            else Lists.in_order(shelf.columns["codes"])
+            for shelf in shelves
+        ]
 
     @classmethod
     def of(cls, pictures: Sequence[Encoded], runner: Runner) -> "InvertedFile":
         """An inverted file in memory, in which pictures are numbered as they are given."""
-        codes = np.concatenate([picture.codes for picture in pictures])
+        parts = [picture.columns() for picture in pictures]
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        codes, starts = columns["codes"], np.cumsum([0, *map(len, pictures)])
         sample = np.ascontiguousarray(codes[:: max(len(codes) // vocabularies.samples_for(len(codes)), 1)])
         vocabulary = vocabularies.train(sample, len(codes), runner)
-        poses = np.concatenate([packed(picture.poses) for picture in pictures])
-        starts = np.cumsum([0, *map(len, pictures)])
-        return cls(vocabulary, [Shelf(poses, listed(codes, vocabulary, runner), starts, np.arange(len(pictures)))])
+        shelf = Shelf(columns, starts, np.arange(len(pictures)), postings(codes, vocabulary, runner))
+        return cls(vocabulary, [shelf], len(pictures))
 
     def matches(self, query: Encoded, effort: Effort) -> tuple[Matches, Array]:
         """The match-sets of a query's primitives across the collection, and the picture that each match lies in."""
-        found, whole = Neighbours.none(len(query), effort.neighbours), np.zeros((len(query), 1), np.int32)
-        probes = self._vocabulary.probes(query.codes, effort.probes) if self._vocabulary else whole
-        for shelf, first in zip(self._shelves, self._firsts.tolist(), strict=False):
-            cells = probes if len(shelf.lists.starts) > 2 else whole
-            shelf.lists.search(query.codes, cells, query.mirrors, found, first, effort.sign_changes)
+        found = Neighbours.none(len(query), effort.neighbours)
+        probes = self._vocabulary.probes(query.codes, effort.probes) if self._vocabulary else None
+        for shelf, lists, first in zip(self._shelves, self._lists, self._firsts, strict=False):
+            lists.search(
+                query.codes, probes if shelf.postings else None, query.mirrors, found, first, effort.sign_changes
+            )
         strangers = found.distances[:, -1].clip(effort.nearest_stranger, FAR)
         matches = within_radius(found, strangers, effort.radius, query.poses, self._poses)
-        pictures = self._pictures[np.searchsorted(self._starts, matches.second, "right") - 1]
+        pictures = self._owners[np.searchsorted(self._starts, matches.second, "right") - 1]
         return (
             (matches, pictures) if pictures.min(initial=0) >= 0 else (matches[pictures >= 0], pictures[pictures >= 0])
         )
 
+    def colours(self, numbers: Array) -> Array:
+        """Of the primitives that matches name."""
+        return self._rows("colours", numbers, np.empty((len(numbers), 2), np.int8))
+
     def _poses(self, numbers: Array) -> Array:
-        stored = np.empty((len(numbers), 4), np.uint16)
-        for shelf, first in zip(self._shelves, self._firsts, strict=False):
-            own = np.flatnonzero((numbers >= first) & (numbers < first + len(shelf.poses)))
-            stored[own] = shelf.poses.take(numbers[own] - first, 0)
-        return unpacked(stored)
+        return unpacked(self._rows("poses", numbers, np.empty((len(numbers), 4), np.uint16)))
+
+    def _rows(self, column: str, numbers: Array, out: Array) -> Array:
+        for shelf, (first, stop) in zip(self._shelves, itertools.pairwise(self._firsts), strict=True):
+            own = np.flatnonzero((numbers >= first) & (numbers < stop))
+            out[own] = shelf.columns[column].take(numbers[own] - first, 0)
+        return out
 
 
-def listed(codes: Array, vocabulary: Vocabulary, runner: Runner) -> Lists:
-    """Deal codes into the vocabulary's cells."""
+def postings(codes: Array, vocabulary: Vocabulary, runner: Runner) -> dict[str, Array]:
+    """Deal codes into the vocabulary's cells. The arrays are those of `Lists`."""
     chunks = [codes[start : start + CHUNK] for start in range(0, len(codes), CHUNK)]
-    cells = np.concatenate([np.empty((0, 1), np.int32), *runner.map(vocabulary.probes, chunks, "Sorting")]).ravel()
+    cells = np.concatenate([np.empty((0, 1), np.int32), *runner.map(vocabulary.probes, chunks)]).ravel()
     starts, members = np.zeros(vocabulary.cells + 1, np.int64), np.empty(len(codes), np.uint32)
     _counting_sort(cells, starts, members)
-    return Lists(codes, starts, members, signatures(codes)[members])
+    return {"starts": starts, "members": members, "signs": signatures(codes)[members]}
 
 
 @kernel

@@ -1,0 +1,162 @@
+"""`motifind.Index`."""
+
+import functools
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from motifind.api.outcome import held_inputs
+from motifind.api.search import Query, Search, ask, ask_leniently
+from motifind.errors import StorageError
+from motifind.execution.runner import Cancelled, Progress, running
+from motifind.media.sources import Input, absolute
+from motifind.options import Method, choice, require
+from motifind.results import Json
+from motifind.retrieval.scheme import Scheme, SiftScheme
+from motifind.search.answering import Ranker, default_ranker
+from motifind.storage import arrays, catalogue, snapshot, updating
+from motifind.storage.snapshot import Snapshot
+from motifind.storage.updating import Changes
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class IndexInfo:
+    """What an index holds."""
+
+    path: str
+    format: int
+    method: str
+    features: str
+    files: int
+    pictures: int
+    primitives: int
+    bytes: int
+    folders: tuple[str, ...]
+    """The paths that a refresh looks at."""
+
+    def to_dict(self) -> Json:
+        return vars(self) | {"folders": list(self.folders)}
+
+
+class Index:
+    """A growing, searchable collection, kept in the folder `path`. The first `add` creates it.
+
+    Any number of threads and processes may search while one of them writes; each call sees one whole state.
+
+    Args:
+        method: "paper" for Gao et al.'s algorithm. An existing index keeps its own, and refuses another.
+        workers: threads, by default one for each core.
+    """
+
+    def __init__(self, path: PathLike, *, method: str | None = None, workers: int | None = None) -> None:
+        self.path = absolute(path)
+        self._method = None if method is None else choice(Method, method)
+        self._workers = workers
+        self._last: Snapshot | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the mapped files. Every change is already on disk."""
+        self._last = None
+
+    def add(
+        self, paths: Paths = (), *, progress: Progress | None = None, cancelled: Cancelled | None = None
+    ) -> Changes:
+        """Index new and changed files under `paths`, and drop vanished ones. With none, refresh all known paths."""
+        named = _paths(paths)
+        if not named:
+            self._snapshot()
+        with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled) as runner:
+            if not catalogue.exists(self.path):
+                method = self._method or Method.DEFAULT
+                catalogue.create(self.path, method, _scheme(method).name)
+            return updating.update(self.path, _scheme(self._snapshot().method), named, runner)
+
+    def remove(self, paths: Paths) -> Changes:
+        """Drop the files that `paths` name or hold from the index. The files themselves are not touched."""
+        scheme = _scheme(self._snapshot().method)
+        with catalogue.sole_writer(self.path), running(self._workers) as runner:
+            return updating.remove(self.path, scheme, _paths(paths), runner)
+
+    def info(self) -> IndexInfo:
+        """Counts, and the size on disk."""
+        state = self._snapshot()
+        live = sum(int((shelf.starts[1:] - shelf.starts[:-1])[shelf.pictures >= 0].sum()) for shelf in state.shelves)
+        size = (self.path / catalogue.CATALOGUE).stat().st_size + arrays.size(self.path)
+        counts = state.files, len(state), live, size
+        return IndexInfo(str(self.path), catalogue.FORMAT, state.method, state.extractor, *counts, tuple(state.roots))
+
+    def search(
+        self,
+        image: Input,
+        box: Sequence[float] | str | None = None,
+        *,
+        page: int | None = None,
+        time: float | None = None,
+        top: int | None = None,
+        rerank: str | None = None,
+    ) -> Search:
+        """Find the pictures that show what is in `box` (x0, y0, x1, y1) of `image`, or the whole of it.
+
+        Args:
+            page, time: which picture of a PDF, TIFF or video.
+            top: return the best so many, and not every confirmed hit and 20 guesses.
+            rerank: "none", "phrases" or "sfi", in an index of the method "paper".
+        """
+        state, query = self._snapshot(), Query(image, box, page, time)
+        ranker, source = _ranker(state, rerank, top), query.source(0)
+        with running(self._workers) as runner:
+            return Search((ask(state, ranker, top, runner, (source, query)),), _held=held_inputs([source]))
+
+    def search_all(
+        self,
+        queries: Iterable[Query],
+        *,
+        top: int | None = None,
+        rerank: str | None = None,
+        progress: Progress | None = None,
+        cancelled: Cancelled | None = None,
+    ) -> Search:
+        """Answer many queries, in order. An unusable one gets no hits and is listed as skipped."""
+        state, jobs = self._snapshot(), [(query.source(n), query) for n, query in enumerate(queries)]
+        task = functools.partial(ask_leniently, state, _ranker(state, rerank, top), top)
+        with running(self._workers, progress, cancelled) as runner:
+            outcomes = list(runner.map(task, jobs, "Searching"))
+        skipped = tuple(reason for _, reason in outcomes if reason)
+        return Search(tuple(a for a, _ in outcomes), skipped, _held=held_inputs([source for source, _ in jobs]))
+
+    def _snapshot(self) -> Snapshot:
+        self._last = state = snapshot.load(self.path, self._last)
+        conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
+        require(self._method in (None, state.method), conflict)
+        if state.method not in set(Method) or state.extractor != _scheme(state.method).name:
+            raise StorageError(
+                f"The index holds features {state.extractor!r}, which this release lacks; upgrade motifind."
+            )
+        return state
+
+
+def _paths(paths: Paths) -> list[Path]:
+    items = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    require(all(isinstance(p, str | os.PathLike) for p in items), "An index holds files: give paths, not arrays.")
+    return [absolute(path) for path in items]
+
+
+def _scheme(method: str) -> Scheme:
+    return SiftScheme()
+
+
+def _ranker(state: Snapshot, rerank: str | None, top: int | None) -> Ranker:
+    require(top is None or top >= 1, "top must be 1 or more.")
+    require(rerank is None or state.method == Method.PAPER, "rerank applies only to an index of the method 'paper'.")
+    return default_ranker

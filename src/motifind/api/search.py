@@ -1,0 +1,111 @@
+"""Queries, and the result of searching for them."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from motifind.api.outcome import Outcome
+from motifind.errors import InputError, UsageError
+from motifind.execution.runner import SERIAL, Runner
+from motifind.media import decoder
+from motifind.media.sources import InMemory, Input, Source, absolute
+from motifind.options import parse_box
+from motifind.results import Box, Json, Skipped
+from motifind.search.answering import Ranker, answer
+from motifind.search.results import Answer, Hit
+from motifind.storage.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from motifind.report.page import Page
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """An object to search for: a picture, or a box in it."""
+
+    image: Input
+    box: Sequence[float] | str | None = None
+    page: int | None = None
+    """Of a PDF or TIFF, from 1."""
+    time: float | None = None
+    """Of a video, in seconds."""
+
+    def source(self, place: int) -> Source:
+        return absolute(self.image) if isinstance(self.image, str | os.PathLike) else InMemory(self.image, place)
+
+
+@dataclass(frozen=True)
+class Search(Outcome):
+    """The answers to some queries, in their order. For a single query it is also the sequence of its hits."""
+
+    queries: tuple[Answer, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def hits(self) -> tuple[Hit, ...]:
+        """Those of each query in turn."""
+        return tuple(hit for query in self.queries for hit in query.hits)
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def __getitem__(self, number: int) -> Hit:
+        return self.hits[number]
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self.hits)
+
+    def to_dict(self) -> Json:
+        return {"queries": [q.to_dict() for q in self.queries], "skipped": [s.to_dict() for s in self.skipped]}
+
+    def _page(self, page: "Page") -> str:
+        from motifind.report.search import search_page
+
+        return search_page(self.queries, self.skipped, page)
+
+
+def read_queries(path: str | os.PathLike[str]) -> list[Query]:
+    """The queries of a JSON file. A relative image path is looked for in the current folder, then beside the file."""
+    form = 'a JSON list such as [{"image": "a.jpg", "box": [0, 0, 90, 60]}]'
+    try:
+        items = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read the queries in {os.fspath(path)} ({error.strerror}); check the path.") from None
+    except ValueError as error:
+        raise UsageError(f"{os.fspath(path)} is not JSON ({error}); it must be {form}.") from None
+    if not isinstance(items, list) or not all(isinstance(i, dict) and isinstance(i.get("image"), str) for i in items):
+        raise UsageError(f"{os.fspath(path)} must be {form}.")
+
+    def located(image: str) -> Path:
+        beside = Path(path).parent / image
+        return beside if os.path.lexists(beside) and not os.path.lexists(image) else Path(image)
+
+    return [Query(located(item["image"]), item.get("box"), item.get("page"), item.get("time")) for item in items]
+
+
+def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job: tuple[Source, Query]) -> Answer:
+    """Answer one query, or raise the reason why it is unusable."""
+    source, query = job
+    box: Box | None = None if query.box is None else parse_box(query.box)
+    try:
+        picture, pixels = decoder.read_at(source, query.page, query.time)
+    except InputError as error:
+        raise InputError(f"Cannot use {_named(source)} as a query. {error}") from None
+    return answer(snapshot, ranker, picture, pixels, box, top, runner)
+
+
+def ask_leniently(
+    snapshot: Snapshot, ranker: Ranker, top: int | None, job: tuple[Source, Query]
+) -> tuple[Answer, Skipped | None]:
+    """Answer one of many queries. An unusable one gets no hits, and a reason."""
+    try:
+        return ask(snapshot, ranker, top, SERIAL, job), None
+    except (InputError, UsageError) as error:
+        return Answer(str(job[0]) if isinstance(job[0], Path) else None, None), Skipped(_named(job[0]), str(error))
+
+
+def _named(source: Source) -> str:
+    return str(source) if isinstance(source, Path) else f"input {source.place}"

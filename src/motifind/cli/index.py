@@ -1,0 +1,118 @@
+"""`motifind index`, `remove`, `info` and `search`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import motifind
+from motifind.cli import options, output
+from motifind.options import Method, Rerank, require
+
+Folder = Annotated[Path, Option("--index", metavar="DIR", help="The index's folder.")]
+IndexMethod = Annotated[Method | None, Option(help="'paper' runs the published algorithm.", show_default="the index's")]
+
+
+def index(
+    folder: Folder,
+    paths: Annotated[
+        list[str] | None, Argument(metavar="[PATH]...", help="With none, all that the index knows.")
+    ] = None,
+    as_json: options.Json = False,
+    method: IndexMethod = None,
+    workers: options.Workers = None,
+) -> None:
+    """Create an index, or bring it up to date."""
+    with output.progress_bar() as progress:
+        changes = motifind.Index(folder, method=method, workers=workers).add(paths or (), progress=progress)
+    _show(changes, as_json)
+
+
+def remove(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files or folders.")],
+    folder: Folder,
+    as_json: options.Json = False,
+) -> None:
+    """Drop files from an index. The files themselves are not touched."""
+    _show(motifind.Index(folder).remove(paths), as_json)
+
+
+def info(folder: Folder, as_json: options.Json = False) -> None:
+    """Say what an index holds."""
+    facts = motifind.Index(folder).info().to_dict()
+    if as_json:
+        print(json.dumps(facts))
+        return
+    for name, value in facts.items():
+        for item in value[: output.ROWS] if isinstance(value, list) else [value]:
+            print(f"{name:11}{output.plain(f'{item:,}' if isinstance(item, int) else item)}")
+
+
+def search(
+    folder: Folder,
+    image: Annotated[str | None, Argument(metavar="[IMAGE]", help="The picture that shows the object.")] = None,
+    box: Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="The object's place in it.")] = None,
+    page: Annotated[int | None, Option(min=1, help="The page of a PDF or TIFF.")] = None,
+    time: Annotated[float | None, Option(min=0, help="The moment of a video, in seconds.")] = None,
+    queries: Annotated[Path | None, Option(metavar="FILE", help="A JSON list of queries, in place of IMAGE.")] = None,
+    top: Annotated[
+        int | None, Option(min=1, help="The best so many.", show_default="all confirmed, and 20 guesses")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write a report here.")] = None,
+    as_json: options.Json = False,
+    method: IndexMethod = None,
+    rerank: Annotated[
+        Rerank | None, Option(help="How to re-rank.", show_default="sfi", rich_help_panel=options.PAPER)
+    ] = None,
+    workers: options.Workers = None,
+) -> None:
+    """Find where else an object is."""
+    require((image is None) != (queries is None), "Give either an IMAGE or --queries FILE.")
+    require(
+        queries is None or (box, page, time) == (None, None, None),
+        "With --queries, the file gives each box, page and time.",
+    )
+    output.check_out(out)
+    collection = motifind.Index(folder, method=method, workers=workers)
+    if queries is None:
+        found = collection.search(image or "", box, page=page, time=time, top=top, rerank=rerank)
+    else:
+        with output.progress_bar() as progress:
+            found = collection.search_all(motifind.read_queries(queries), top=top, rerank=rerank, progress=progress)
+    output.warn_skipped(found.skipped)
+    if cut := sum(answer.cut for answer in found.queries):
+        print(f"--top {top} leaves out {cut} confirmed hits.", file=sys.stderr)
+    if out is None and not as_json:
+        _summarise(found)
+    else:
+        output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+
+
+def _show(changes: "motifind.Changes", as_json: bool) -> None:
+    output.warn_skipped(changes.skipped)
+    counts = (
+        f"{changes.added} added, {changes.updated} updated, {changes.removed} removed, {changes.unchanged} unchanged."
+    )
+    print(json.dumps(changes.to_dict()) if as_json else counts)
+
+
+def _summarise(found: "motifind.Search") -> None:
+    from motifind.report.page import counted, namer
+
+    name = namer([hit.picture for hit in found.hits])
+    for answer in found.queries:
+        confirmed = sum(hit.confirmed for hit in answer.hits) + answer.cut
+        verdict = f"found in {counted(confirmed, 'picture')}" if confirmed else "not found"
+        print(output.plain(f"{answer.image}: {verdict}."))
+        rows = [
+            (
+                name(hit.picture),
+                f"{hit.score:.1f}",
+                "; ".join(",".join(f"{v:.0f}" for v in i.box) for i in hit.instances) or "guess",
+            )
+            for hit in answer.hits
+        ]
+        if rows:
+            output.table(("Picture", "Score", "Where"), rows, len(rows))

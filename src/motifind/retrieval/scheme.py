@@ -1,0 +1,55 @@
+"""What an index stores for each picture, and what it derives from that: the seam between a method and its storage."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.execution.runner import Runner
+from motifind.features.encoding import encode
+from motifind.features.sift import Sift
+from motifind.media.sizes import listed_budget
+from motifind.retrieval import vocabulary as vocabularies
+from motifind.retrieval.inverted import postings
+from motifind.retrieval.vocabulary import Vocabulary
+
+Arrays = Mapping[str, Array]
+
+
+class Scheme(Protocol):
+    """Columns never depend on the vocabulary. Postings do, and are derived again whenever it is retrained."""
+
+    @property
+    def name(self) -> str:
+        """The extractor and its version."""
+
+    def columns(self, pixels: Array) -> Arrays:
+        """Arrays with a row for each primitive of a picture. The vocabulary is trained on the one called "codes"."""
+
+    def samples(self, primitives: int) -> int:
+        """How many codes `train` wants, for a collection of this size."""
+
+    def train(self, sample: Array, primitives: int, runner: Runner) -> Arrays:
+        """A vocabulary."""
+
+    def postings(self, columns: Arrays, starts: Array, vocabulary: Arrays, runner: Runner) -> Arrays:
+        """What makes a segment quick to search. Its n-th picture has rows `starts[n]` to `starts[n + 1]`."""
+
+
+class SiftScheme:
+    """The default: SIFT codes with their poses and colours, in the cells of a two-level vocabulary."""
+
+    name = Sift().name
+
+    def columns(self, pixels: Array) -> Arrays:
+        return encode(Sift(), pixels, listed_budget(pixels.shape[1], pixels.shape[0])).columns()
+
+    def samples(self, primitives: int) -> int:
+        return vocabularies.samples_for(primitives)
+
+    def train(self, sample: Array, primitives: int, runner: Runner) -> Arrays:
+        return {"centres": vocabularies.train(sample, primitives, runner).centres}
+
+    def postings(self, columns: Arrays, starts: Array, vocabulary: Arrays, runner: Runner) -> Arrays:
+        return postings(columns["codes"], Vocabulary(np.asarray(vocabulary["centres"])), runner)

@@ -1,0 +1,50 @@
+"""Where in a collection a set of primitives appears: selective matching, then a geometric fit in each picture."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.features.colour import unlikeness
+from motifind.features.encoding import Encoded
+from motifind.matching.verification import Fits
+from motifind.retrieval.inverted import Effort, InvertedFile
+
+COLOUR_PENALTY = 0.7  # of the strength of a match between unlike colours: higher is harsher on recoloured copies
+MIRROR_PENALTY = 0.15  # so that a symmetric thing is not called mirrored
+LEAST = 0.3  # the score from which a fit helps to rank guesses
+TRIES = 3  # fits that may fail in one picture
+CROWDED = 0.7  # clear sightings for each neighbour sought, beyond which more neighbours are sought
+MAX_NEIGHBOURS = 4000
+# The score that chance does not reach grows with the weight of the matches in a picture. docs/search.md has the method.
+CHANCE_FLOOR, CHANCE_SLOPE = 1.35, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    """Fits from a query to the pictures of a collection. A fit's group is its picture."""
+
+    fits: Fits
+    weights: Array
+    """For each picture, the total strength of the matches in it."""
+    clarity: Array
+    """For each fit, its score over the most that chance gives in its picture. From 1, it is no accident."""
+
+
+def sightings(index: InvertedFile, query: Encoded, effort: Effort) -> Sightings:
+    """Search with a fixed effort."""
+    matches, pictures = index.matches(query, effort)
+    unlike = unlikeness(query.colours[matches.first], index.colours(matches.second))
+    strength = matches.strength * (1 - COLOUR_PENALTY * unlike) * (1 - np.float32(MIRROR_PENALTY) * matches.mirrored)
+    fits = Fits(replace(matches, strength=strength), pictures, strength, LEAST, TRIES)
+    weights = np.bincount(pictures, strength, index.pictures)
+    return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
+
+
+def all_sightings(index: InvertedFile, query: Encoded, effort: Effort) -> Sightings:
+    """Search ever deeper, for as long as clear sightings crowd out the neighbours."""
+    while True:
+        found = sightings(index, query, effort)
+        if (found.clarity >= 1).sum() <= CROWDED * effort.neighbours or effort.neighbours >= MAX_NEIGHBOURS:
+            return found
+        effort = replace(effort, neighbours=4 * effort.neighbours)

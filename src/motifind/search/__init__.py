@@ -1,0 +1,1 @@
+"""Where else an object is."""

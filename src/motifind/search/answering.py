@@ -1,0 +1,59 @@
+"""From a query's picture and box to its answer."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.execution.runner import Runner
+from motifind.features.sift import Sift
+from motifind.results import Box, Instance, Picture
+from motifind.search.query import Cutout, cut_out, described
+from motifind.search.ranking import Find, rank
+from motifind.search.results import Answer, Hit
+from motifind.storage.snapshot import Snapshot
+
+GUESSES = 20
+
+Ranker = Callable[[Snapshot, Cutout, Runner], tuple[Array, Mapping[int, Sequence[Find]]]]
+"""Gives a score for each picture of the index, and the instances in those where the object was confirmed."""
+
+
+def default_ranker(snapshot: Snapshot, cutout: Cutout, runner: Runner) -> tuple[Array, Mapping[int, Sequence[Find]]]:
+    """Selective matching, geometric confirmation and query expansion."""
+    ranking = rank(snapshot, described(cutout, Sift()), cutout.corners, runner)
+    return ranking.scores, ranking.finds
+
+
+def answer(
+    snapshot: Snapshot,
+    ranker: Ranker,
+    picture: Picture,
+    pixels: Array,
+    box: Box | None,
+    top: int | None,
+    runner: Runner,
+) -> Answer:
+    """Every confirmed hit and some guesses, or the best `top` of those."""
+    cutout = cut_out(picture, pixels, box)
+    if not len(snapshot):
+        return Answer(picture.image, box, picture)
+    scores, finds = ranker(snapshot, cutout, runner)
+    confirmed = np.zeros(len(scores), bool)
+    confirmed[list(finds)] = True
+    # Scores order the whole list, so a confirmed hit is lifted above the best guess.
+    scores = scores + confirmed * scores[~confirmed].max(initial=0)
+    order = np.argsort(-scores, kind="stable")[: min(top or len(finds) + GUESSES, np.count_nonzero(scores))]
+    hits = tuple(_hit(snapshot, number, float(scores[number]), finds.get(number, ())) for number in order.tolist())
+    return Answer(picture.image, box, picture, hits, max(len(finds) - len(hits), 0))
+
+
+def _hit(snapshot: Snapshot, number: int, score: float, finds: Sequence[Find]) -> Hit:
+    entry = snapshot[number]
+    instances = (
+        Instance.at(entry.picture, entry.size, shown, find.corners, find.clarity, find.mirrored)
+        for find in sorted(finds, key=lambda find: -find.clarity)
+        if len(shown := geometry.intersection(find.corners, geometry.border(entry.size))) > 2
+    )
+    return Hit(entry.picture, score, tuple(instances))

@@ -1,0 +1,116 @@
+"""The default ranking: sightings of the query, then sightings of the best hits, which see it from other sides.
+
+Chum, Philbin, Sivic, Isard and Zisserman, "Total recall: automatic query expansion with a generative feature model
+for object retrieval", 2007.
+"""
+
+import functools
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.execution.runner import Runner
+from motifind.features.encoding import Encoded
+from motifind.matching.verification import Fit
+from motifind.retrieval.inverted import Effort
+from motifind.retrieval.sightings import Sightings, all_sightings, sightings
+from motifind.storage.snapshot import Snapshot
+
+ASKING = Effort(neighbours=48, probes=14, sign_changes=18, radius=0.97, nearest_stranger=0.15)
+EXPANDING = Effort(neighbours=32, probes=8, sign_changes=17, radius=0.97, nearest_stranger=0.15)
+ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
+EXPANSION_BUDGET = 300  # primitives of one hit
+TRUSTED = 2.5  # the clarity from which a hit's sightings count in full
+NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
+LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
+MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
+PERSPECTIVE_INLIERS = 12
+SAME_PLACE = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Find:
+    """One located instance."""
+
+    corners: Array
+    """The query's box in the hit's working copy."""
+    mirrored: bool
+    clarity: float
+    """Of the weakest step from the query to here."""
+
+
+class Ranking:
+    """Scores for all pictures of an index, and the instances confirmed so far."""
+
+    def __init__(self, pictures: int) -> None:
+        self.scores = np.zeros(pictures)
+        self.finds: dict[int, list[Find]] = {}
+        self._reached = np.zeros(pictures)
+        self._expanded: set[int] = set()
+
+    def absorb(self, found: Sightings, source: Find, own: int | None = None) -> None:
+        """Count what was sighted from `source`: the query itself, or a find in the picture `own`."""
+        best, loose = np.zeros(len(self.scores)), np.maximum(found.weights - np.median(found.weights), 0)
+        np.maximum.at(best, found.fits.groups, found.fits.scores)
+        evidence = best + LOOSE_WEIGHT * loose
+        if own is not None:
+            evidence[own] = 0
+            evidence[own] = evidence.max()  # a picture matches itself perfectly, which says nothing
+            self._reached = np.maximum(self._reached, best)
+        self.scores += min(source.clarity / TRUSTED, 1) * evidence
+        settled = set(self.finds)  # a hit keeps the outlines that were fewest steps from the query
+        for n in np.flatnonzero(found.clarity >= 1).tolist():
+            if (picture := int(found.fits.groups[n])) not in settled:
+                self._locate(picture, found.fits[n], float(found.clarity[n]), source)
+
+    def next_to_expand(self, count: int) -> list[int]:
+        """The clear hits that promise most that is new."""
+        waiting = [picture for picture in self.finds if picture not in self._expanded]
+        promise = [min(self.finds[p][0].clarity, 2 * TRUSTED) / (1 + NOVELTY * self._reached[p]) for p in waiting]
+        chosen = [waiting[n] for n in np.argsort(np.negative(promise), kind="stable")[:count]]
+        self._expanded.update(chosen)
+        return chosen
+
+    def _locate(self, picture: int, fit: Fit, clarity: float, source: Find) -> None:
+        spread = np.ptp(fit.points[0], axis=0).max() / np.sqrt(geometry.area(source.corners))
+        clarity *= min(spread / MIN_SPREAD, 1)
+        if clarity < 1 or not geometry.plausible(fit.matrix, source.corners):
+            return
+        corners = _projected(fit, source.corners)
+        if all(geometry.overlap(corners, other.corners) < SAME_PLACE for other in self.finds.get(picture, ())):
+            mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
+            self.finds.setdefault(picture, []).append(Find(corners, mirrored, min(clarity, source.clarity)))
+
+
+def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
+    """Search for the primitives in a box with these corners."""
+    ranking = Ranking(len(snapshot))
+    ranking.absorb(all_sightings(snapshot.inverted, primitives, ASKING), Find(corners, False, np.inf))
+    for _ in range(ROUNDS):
+        hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
+        for (picture, find), found in zip(
+            hits, list(runner.map(functools.partial(_expand, snapshot), hits)), strict=True
+        ):
+            ranking.absorb(found, find, picture)
+    return ranking
+
+
+def _expand(snapshot: Snapshot, hit: tuple[int, Find]) -> Sightings:
+    primitives = snapshot.primitives(hit[0])
+    chosen = np.flatnonzero(geometry.inside(hit[1].corners, primitives.xy))[:EXPANSION_BUDGET]
+    return sightings(snapshot.inverted, primitives[chosen], EXPANDING)
+
+
+def _projected(fit: Fit, corners: Array) -> Array:
+    """The corners under a fit; in perspective, where enough inliers show one and it stays near the affine map."""
+    affine = geometry.moved(fit.matrix, corners)
+    if len(fit.inliers) >= PERSPECTIVE_INLIERS:
+        matrix = cv2.findHomography(fit.points[0][:100], fit.points[1][:100])[0]
+        if matrix is not None and geometry.plausible(matrix, corners):
+            perspective = geometry.moved(matrix, corners)
+            if np.abs(perspective - affine).max() < 0.3 * np.sqrt(geometry.area(affine)):
+                return perspective
+    return affine

@@ -1,0 +1,137 @@
+"""The SQLite catalogue: its transactions, its format version, and the lock that admits one writer."""
+
+import contextlib
+import json
+import os
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from motifind.errors import StorageError
+from motifind.storage import arrays
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"Moti")
+CATALOGUE, LOCK = "motifind.sqlite", "motifind.lock"
+PATIENCE = 60.0  # seconds that a transaction waits for another
+WRITER_PATIENCE = 2.0  # seconds that a second writer waits before it is told
+
+Connection = sqlite3.Connection
+
+
+def exists(index: Path) -> bool:
+    """Whether an index has been created in a folder."""
+    with _explained(index):
+        if not (index / CATALOGUE).is_file():
+            return False
+        with contextlib.closing(sqlite3.connect(index / CATALOGUE, PATIENCE)) as db:
+            if db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+                return True
+        if any((index / arrays.FOLDER).glob("*.arrays")):
+            raise arrays.damaged(index, "its catalogue is empty")
+        return False
+
+
+def create(index: Path, method: str, extractor: str) -> None:
+    """Make an empty index, in one transaction."""
+    schema = Path(__file__).with_name("schema.sql").read_text()
+    with (
+        _explained(index),
+        contextlib.closing(sqlite3.connect(index / CATALOGUE, PATIENCE, isolation_level=None)) as db,
+    ):
+        db.executescript(f"BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};")
+        db.execute("INSERT INTO extractors (name) VALUES (?)", [extractor])
+        for name, value in {"method": method, "home": os.fsencode(index), "state": secrets.token_hex(8)}.items():
+            db.execute("INSERT INTO settings VALUES (?, ?)", [name, value])
+        db.execute("COMMIT")
+
+
+@contextlib.contextmanager
+def reading(index: Path) -> Iterator[Connection]:
+    """One whole state. No writer can commit, and so none can delete an array file, until the block ends."""
+    with _transaction(index, "BEGIN") as db:
+        yield db
+
+
+@contextlib.contextmanager
+def changing(index: Path) -> Iterator[Connection]:
+    """A change to the pictures or their arrays, committed whole or not at all. The caller holds `sole_writer`."""
+    with _transaction(index, "BEGIN IMMEDIATE") as db:
+        yield db
+        if db.total_changes:
+            db.execute("UPDATE settings SET value = ? WHERE name = 'state'", [secrets.token_hex(8)])
+
+
+@contextlib.contextmanager
+def sole_writer(index: Path) -> Iterator[None]:
+    """Keep other writers out. The lock is SQLite's, on a file of its own, so it ends with a process that is killed."""
+    with _explained(index):
+        (index / arrays.FOLDER).mkdir(parents=True, exist_ok=True)
+        with contextlib.closing(sqlite3.connect(index / LOCK, WRITER_PATIENCE, isolation_level=None)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield
+
+
+def setting(db: Connection, name: str) -> Any:
+    """One of the values that every index has: method, home or state."""
+    return db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()[0]
+
+
+def document(index: Path, name: str) -> Any:
+    """A JSON value that a job keeps with the index, or None."""
+    with reading(index) as db:
+        return _document(db, name)
+
+
+def edit_document(index: Path, name: str, edit: Callable[[Any], Any]) -> None:
+    """Replace a document by `edit` of it, atomically. This does not wait for an update of the index to end."""
+    with _transaction(index, "BEGIN IMMEDIATE") as db:
+        db.execute("REPLACE INTO documents VALUES (?, ?)", [name, json.dumps(edit(_document(db, name)))])
+
+
+def _document(db: Connection, name: str) -> Any:
+    row = db.execute("SELECT body FROM documents WHERE name = ?", [name]).fetchone()
+    return row and json.loads(row[0])
+
+
+@contextlib.contextmanager
+def _transaction(index: Path, begin: str) -> Iterator[Connection]:
+    if not exists(index):
+        raise StorageError(f"There is no index in {index}; make one with `motifind index PATH --index {index}`.")
+    with (
+        _explained(index),
+        contextlib.closing(sqlite3.connect(index / CATALOGUE, PATIENCE, isolation_level=None)) as db,
+    ):
+        db.execute("PRAGMA foreign_keys = ON")
+        db.execute(begin)
+        application, version = (
+            db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
+        )
+        if application != APPLICATION_ID:
+            raise StorageError(f"{index / CATALOGUE} is not a motifind index; choose another folder.")
+        if version > FORMAT:
+            raise StorageError(
+                f"The index {index} has format {version}, and this release reads {FORMAT}; upgrade motifind."
+            )
+        yield db
+        db.execute("COMMIT")
+
+
+@contextlib.contextmanager
+def _explained(index: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            raise StorageError(
+                f"Another process is writing to the index {index}; try again when it has finished."
+            ) from None
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            raise arrays.damaged(index, str(error)) from error
+        cause = getattr(error, "strerror", None) or error
+        raise StorageError(
+            f"Cannot use the index {index} ({cause}); check its permissions and the free space, then run again."
+        ) from error

@@ -1,0 +1,71 @@
+"""Reading a batch of files into a new segment. This runs on a worker, and never opens the catalogue."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.execution.runner import SERIAL
+from motifind.media.reading import each_source
+from motifind.media.sources import Source
+from motifind.results import Picture, Skipped
+from motifind.retrieval.scheme import Arrays, Scheme
+from motifind.storage import arrays
+from motifind.storage.planning import digest_of
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    """A file as it was when it was read, and each of its pictures with its working size."""
+
+    path: Path
+    size: int
+    modified: int
+    digest: str
+    pictures: list[tuple[Picture, tuple[int, int]]]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The segment holds the files' pictures in order."""
+
+    files: list[ReadFile]
+    skipped: list[Skipped]
+    segment: str | None
+    rows: int
+
+
+def ingest(index: Path, scheme: Scheme, paths: Sequence[Path]) -> Batch:
+    """Extract the files and publish their segment. Running it twice only leaves a file for the next sweep."""
+    files, skipped, columns = [], [], list[Arrays]()
+    for path in paths:
+        try:
+            status = path.stat()  # before reading, so that a change meanwhile is noticed next time
+        except OSError:
+            status = None
+        [outcome] = each_source(functools.partial(_extracted, scheme), [path], SERIAL, "Reading")
+        if isinstance(outcome, Skipped) or status is None:
+            skipped.append(
+                outcome if isinstance(outcome, Skipped) else Skipped(str(path), "It changed while it was read.")
+            )
+            continue
+        pictures = [(picture, size) for picture, size, _ in outcome]
+        files.append(ReadFile(path, status.st_size, status.st_mtime_ns, digest_of(path), pictures))
+        columns += [own for _, _, own in outcome]
+    return Batch(
+        files, skipped, write_segment(index, columns) if columns else None, sum(len(c["codes"]) for c in columns)
+    )
+
+
+def write_segment(index: Path, pictures: Sequence[Arrays]) -> str:
+    """Store the columns of some pictures, and where each picture's rows start."""
+    starts = np.cumsum([0, *(len(columns["codes"]) for columns in pictures)], dtype=np.int64)
+    joined = {name: [columns[name] for columns in pictures] for name in pictures[0]}
+    return arrays.write(index, "segment", joined | {"starts": [starts]})
+
+
+def _extracted(scheme: Scheme, _: Source, picture: Picture, pixels: Array) -> tuple[Picture, tuple[int, int], Arrays]:
+    return picture, (pixels.shape[1], pixels.shape[0]), scheme.columns(pixels)

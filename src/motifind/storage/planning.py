@@ -1,0 +1,131 @@
+"""Comparing the files on disk with the catalogue, to find the least work that brings it up to date."""
+
+import contextlib
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from motifind.media.sources import gather
+from motifind.results import Skipped
+from motifind.storage.catalogue import Connection
+
+
+class Known(NamedTuple):
+    """A row of the catalogue's files."""
+
+    id: int
+    size: int
+    modified: int
+    digest: str
+
+
+@dataclass
+class Plan:
+    """What an update has to do."""
+
+    to_read: list[Path] = field(default_factory=list)
+    restated: dict[int, tuple[Path, int]] = field(default_factory=dict)
+    """Files whose content is known, with their path and time of change as they are now."""
+    vanished: list[int] = field(default_factory=list)
+    moved: int = 0
+    unchanged: int = 0
+    roots: list[Path] = field(default_factory=list)
+    """The paths given that hold files."""
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def known_files(db: Connection) -> dict[Path, Known]:
+    """Every catalogued file by its path."""
+    rows = db.execute("SELECT path, id, size, modified, digest FROM files")
+    return {Path(os.fsdecode(path)): Known(*rest) for path, *rest in rows}
+
+
+def digest_of(path: Path) -> str:
+    """What recognises a file under another name."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def under(paths: Sequence[Path], known: dict[Path, Known]) -> dict[Path, list[Path]]:
+    """For each of `paths`, the known files that it names or holds."""
+    found: dict[Path, list[Path]] = {path: [] for path in paths}
+    for file in known:
+        for above in found.keys() & {file, *file.parents}:
+            found[above].append(file)
+    return found
+
+
+def plan_update(roots: Sequence[Path], known: dict[Path, Known]) -> Plan:
+    """Files are read only if they are new or changed, and dropped only if they have vanished from under `roots`."""
+    sources, skipped = gather(roots)
+    files = {source: _status(source) for source in sources if isinstance(source, Path)}
+    present = {above for file, status in files.items() if status for above in (file, *file.parents)}
+    plan, gone = Plan(roots=[root for root in roots if root in present], skipped=skipped), set[Path]()
+    for root, held in under(roots, known).items():
+        if root in present or (root in known and _has_contents(root.parent)):
+            gone.update(file for file in held if not files.get(file) and _is_gone(file))
+        elif held:
+            plan.skipped.append(
+                Skipped(str(root), f"It is missing or empty, so its {len(held)} files stay in the index.")
+            )
+            files.pop(root, None)
+    by_size: defaultdict[int, list[Path]] = defaultdict(list)
+    for file, row in known.items():
+        if not files.get(file):
+            by_size[row.size].append(file)
+    for file, status in files.items():
+        if file in gone:
+            continue
+        twins = [] if status is None else [file] if file in known else list(filter(_is_gone, by_size[status.st_size]))
+        origin = status and _same_content(file, status, twins, known)
+        if status is None or origin is None:
+            plan.to_read.append(file)
+            continue
+        if origin == file:
+            plan.unchanged += 1
+        else:
+            plan.moved += 1
+            by_size[status.st_size].remove(origin)
+            gone.discard(origin)
+        if (origin, known[origin].modified) != (file, status.st_mtime_ns):
+            plan.restated[known[origin].id] = file, status.st_mtime_ns
+    plan.vanished = sorted(known[file].id for file in gone)
+    return plan
+
+
+def _same_content(file: Path, status: os.stat_result, twins: list[Path], known: dict[Path, Known]) -> Path | None:
+    """The one of the known `twins` whose content `file` has."""
+    twins = [twin for twin in twins if known[twin].size == status.st_size]
+    if twins == [file] and known[file].modified == status.st_mtime_ns:
+        return file
+    with contextlib.suppress(OSError):
+        digest = digest_of(file) if twins and file.is_file() else None
+        return next((twin for twin in twins if known[twin].digest == digest), None)
+    return None
+
+
+def _status(path: Path) -> os.stat_result | None:
+    with contextlib.suppress(OSError):
+        return path.stat()
+    return None
+
+
+def _is_gone(path: Path) -> bool:
+    """Whether nothing is there. A file behind a closed folder or a dangling link may come back."""
+    try:
+        path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return not any(above.is_symlink() and not above.exists() for above in path.parents)
+    except OSError:
+        pass
+    return False
+
+
+def _has_contents(folder: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return any(folder.iterdir())
+    return False
