@@ -3,7 +3,16 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from motifind.errors import CancelledError, InputError, MotifindError, OutputError, QueryError, StorageError, UsageError
+from motifind.errors import (
+    CancelledError,
+    ClusterError,
+    InputError,
+    MotifindError,
+    OutputError,
+    QueryError,
+    StorageError,
+    UsageError,
+)
 
 if TYPE_CHECKING:
     from motifind.api.demo import demo
@@ -21,6 +30,7 @@ __all__ = [
     "Answer",
     "CancelledError",
     "Changes",
+    "ClusterError",
     "Discovery",
     "Hit",
     "Index",
@@ -53,7 +63,7 @@ _HOMES = {
     "api.features": ["extract"],
     "api.index": ["Index", "IndexInfo"],
     "api.search": ["Query", "Search", "read_queries"],
-    "search.results": ["Answer", "Hit"],
+    "search.results": ["Answer", "ClusterError", "Hit"],
     "storage.updating": ["Changes"],
     "features.primitives": ["Primitives"],
     "options": ["PartitionConstants"],

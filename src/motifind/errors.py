@@ -27,3 +27,7 @@ class StorageError(MotifindError):
 
 class QueryError(InputError):
     """A query's box or picture holds nothing to search for."""
+
+
+class ClusterError(MotifindError):
+    """A Dask cluster cannot be reached, or cannot finish the work."""

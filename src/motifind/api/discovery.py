@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from motifind.api.outcome import Outcome, held_inputs
 from motifind.discovery.pipeline import Rules, find_patterns
-from motifind.discovery.views import view_of
-from motifind.execution.runner import Cancelled, Progress, running
+from motifind.discovery.state import Memory
+from motifind.discovery.views import View, view_of
+from motifind.errors import InputError
+from motifind.execution.runner import SERIAL, Cancelled, Progress, Runner, running
 from motifind.features.sift import Sift
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
@@ -17,6 +19,7 @@ from motifind.results import Findings
 
 if TYPE_CHECKING:
     from motifind.report.page import Page
+    from motifind.retrieval.inverted import InvertedFile
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,11 @@ def discover(
     method: str = Method.DEFAULT,
     scope: str | None = None,
     min_images: int | None = None,
+    ignore: Inputs = (),
     constants: PartitionConstants | None = None,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
     cancelled: Cancelled | None = None,
 ) -> Discovery:
@@ -48,13 +53,21 @@ def discover(
         scope: a pattern must recur in two "pictures", in two "files", or "within" one picture. By default
             "pictures", or "within" if there is only one.
         min_images: the least number of pictures that a pattern must be in.
+        ignore: pictures of known things, such as a colour chart, to leave out.
         seed: draws other random partitions.
         workers: threads, by default one for each core. The result does not depend on it.
+        cluster: the address of a Dask scheduler. Its workers must share the files, and the temporary folder.
     """
-    published = choice(Method, method) is Method.PAPER
-    rules = Rules(None if scope is None else choice(Scope, scope), min_images, seed)
+    published, rules = choice(Method, method) is Method.PAPER, rules_of(scope, min_images, ignore, seed)
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
-    require(not published or rules == Rules(seed=seed), "The method 'paper' takes no scope and no min_images.")
+    require(
+        not published or (rules == Rules() and not cluster),
+        "The method 'paper' takes no scope, min_images, ignore or cluster.",
+    )
+    if cluster is not None:
+        from motifind.api.index import discover_through_index
+
+        return discover_through_index(inputs, rules, seed, cluster, progress, cancelled)
     sources, skipped = gather(inputs)
     with running(workers, progress, cancelled) as runner:
         if published:
@@ -68,5 +81,23 @@ def discover(
             views, unread = each_picture(
                 functools.partial(view_of, Sift(), PixelCache(), seed), sources, skipped, runner
             )
-            found = find_patterns(views, rules, runner)
+            found = find_patterns(views, rules.applied_to(views), runner, Memory(), lambda: _inverted(views, runner))
     return Discovery(found.patterns, found.pictures, unread, found.votes, _held=held_inputs(sources))
+
+
+def rules_of(scope: str | None, min_images: int | None, ignore: Inputs, seed: int) -> Rules:
+    """Check the options, and read the pictures to ignore."""
+    require(seed >= 0, "The seed must be 0 or more.")
+    sources, skipped = gather(ignore)
+    ignored: list[View] = []
+    if sources or skipped:
+        ignored, unread = each_picture(functools.partial(view_of, Sift(), PixelCache(), seed), sources, skipped, SERIAL)
+        if unread:
+            raise InputError(f"Cannot ignore {unread[0].path}; check it: {unread[0].reason}")
+    return Rules(None if scope is None else choice(Scope, scope), min_images, tuple(ignored))
+
+
+def _inverted(views: list[View], runner: Runner) -> "InvertedFile":
+    from motifind.retrieval.inverted import InvertedFile
+
+    return InvertedFile.of([view.listed for view in views], runner)

@@ -2,17 +2,21 @@
 
 import functools
 import os
+import tempfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
+from motifind.api.discovery import Discovery, rules_of
 from motifind.api.outcome import held_inputs
 from motifind.api.search import Query, Search, ask, ask_leniently
+from motifind.discovery.pipeline import Rules, find_patterns
+from motifind.discovery.stored import StoredMemory, stored_views
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
-from motifind.media.sources import Input, absolute
-from motifind.options import Method, choice, require
+from motifind.media.sources import Input, Inputs, absolute
+from motifind.options import Method, Scope, choice, require
 from motifind.results import Json
 from motifind.retrieval.scheme import Scheme, SiftScheme
 from motifind.search.answering import Ranker, default_ranker
@@ -51,12 +55,15 @@ class Index:
     Args:
         method: "paper" for Gao et al.'s algorithm. An existing index keeps its own, and refuses another.
         workers: threads, by default one for each core.
+        cluster: the address of a Dask scheduler, whose workers then index and discover. They must share the folders.
     """
 
-    def __init__(self, path: PathLike, *, method: str | None = None, workers: int | None = None) -> None:
+    def __init__(
+        self, path: PathLike, *, method: str | None = None, workers: int | None = None, cluster: str | None = None
+    ) -> None:
         self.path = absolute(path)
         self._method = None if method is None else choice(Method, method)
-        self._workers = workers
+        self._workers, self._cluster = workers, cluster
         self._last: Snapshot | None = None
 
     def __enter__(self) -> Self:
@@ -76,7 +83,7 @@ class Index:
         named = _paths(paths)
         if not named:
             self._snapshot()
-        with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled) as runner:
+        with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled, self._cluster) as runner:
             if not catalogue.exists(self.path):
                 method = self._method or Method.DEFAULT
                 catalogue.create(self.path, method, _scheme(method).name)
@@ -135,6 +142,32 @@ class Index:
         skipped = tuple(reason for _, reason in outcomes if reason)
         return Search(tuple(a for a, _ in outcomes), skipped, _held=held_inputs([source for source, _ in jobs]))
 
+    def discover(
+        self,
+        *,
+        scope: str | None = None,
+        min_images: int | None = None,
+        ignore: Inputs = (),
+        seed: int = 0,
+        progress: Progress | None = None,
+        cancelled: Cancelled | None = None,
+    ) -> Discovery:
+        """As `motifind.discover`, over the indexed pictures.
+
+        The result is kept in the index. A later run looks only at new pictures, and patterns keep their ids.
+        """
+        return self._discover(rules_of(scope, min_images, ignore, seed), seed, progress, cancelled)
+
+    def _discover(self, rules: Rules, seed: int, progress: Progress | None, cancelled: Cancelled | None) -> Discovery:
+        state = self._snapshot()
+        require(state.method == Method.DEFAULT, "Discovery needs an index of the default method; make another index.")
+        views = stored_views(state, seed)
+        rules = rules.applied_to(views)
+        memory = StoredMemory(state, views, f"discovery/{'within' if rules.scope is Scope.WITHIN else 'across'}/{seed}")
+        with running(self._workers, progress, cancelled, self._cluster) as runner:
+            found = find_patterns(views, rules, runner, memory, lambda: state.inverted)
+        return Discovery(found.patterns, found.pictures, votes=found.votes)
+
     def _snapshot(self) -> Snapshot:
         self._last = state = snapshot.load(self.path, self._last)
         conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
@@ -144,6 +177,15 @@ class Index:
                 f"The index holds features {state.extractor!r}, which this release lacks; upgrade motifind."
             )
         return state
+
+
+def discover_through_index(
+    inputs: Inputs, rules: Rules, seed: int, cluster: str, progress: Progress | None, cancelled: Cancelled | None
+) -> Discovery:
+    """Discovery of files on a cluster, whose workers hand over their primitives through a temporary index."""
+    with tempfile.TemporaryDirectory(prefix="motifind-") as folder, Index(folder, cluster=cluster) as index:
+        skipped = index.add(cast("Paths", inputs), progress=progress, cancelled=cancelled).skipped
+        return replace(index._discover(rules, seed, progress, cancelled), skipped=skipped)
 
 
 def _paths(paths: Paths) -> list[Path]:

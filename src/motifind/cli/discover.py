@@ -1,12 +1,13 @@
 """`motifind discover` and `motifind demo`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import motifind
 from motifind.cli import options, output
-from motifind.options import Method, PartitionConstants, Scope
+from motifind.options import Method, PartitionConstants, Scope, require
 
 
 def demo(out: options.Out = None) -> None:
@@ -17,7 +18,10 @@ def demo(out: options.Out = None) -> None:
 
 
 def discover(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, or folders to read recursively.")],
+    paths: Annotated[
+        list[str] | None, Argument(metavar="PATH...", help="Files, or folders to read recursively.")
+    ] = None,
+    index: Annotated[Path | None, Option(metavar="DIR", help="An index to look through, in place of PATH.")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
     scope: Annotated[
@@ -25,9 +29,11 @@ def discover(
         Option(help="Recur in two pictures, in two files, or within one picture.", show_default="pictures"),
     ] = None,
     min_images: Annotated[int | None, Option(min=1, help="The least pictures that a pattern must be in.")] = None,
+    ignore: Annotated[list[str] | None, Option(metavar="IMAGE", help="A known thing to leave out; repeatable.")] = None,
     method: options.WhichMethod = Method.DEFAULT,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     grid: options.Grid = None,
     partitions: options.Partitions = None,
     epsilon: options.Epsilon = None,
@@ -45,18 +51,23 @@ def discover(
         unbroken=unbroken,
         lsh=lsh,
     )
+    require(bool(paths) != (index is not None), "Give either PATHs or --index DIR.")
+    require(index is None or (method, constants) == (Method.DEFAULT, None), "--method paper reads PATHs, not an index.")
     output.check_out(out)
     with output.progress_bar() as progress:
-        found = motifind.discover(
-            paths,
-            method=method,
-            scope=scope,
-            min_images=min_images,
-            constants=constants,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        shared: dict[str, Any] = {
+            "scope": scope,
+            "min_images": min_images,
+            "ignore": ignore or (),
+            "seed": seed,
+            "progress": progress,
+        }
+        if index is None:
+            found = motifind.discover(
+                paths or (), method=method, constants=constants, workers=workers, cluster=cluster, **shared
+            )
+        else:
+            found = motifind.Index(index, workers=workers, cluster=cluster).discover(**shared)
     output.warn_skipped(found.skipped)
     output.deliver(found, lambda: _summarise(found), out, as_json, workers)
 

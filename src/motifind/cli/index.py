@@ -23,10 +23,13 @@ def index(
     as_json: options.Json = False,
     method: IndexMethod = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Create an index, or bring it up to date."""
     with output.progress_bar() as progress:
-        changes = motifind.Index(folder, method=method, workers=workers).add(paths or (), progress=progress)
+        changes = motifind.Index(folder, method=method, workers=workers, cluster=cluster).add(
+            paths or (), progress=progress
+        )
     _show(changes, as_json)
 
 

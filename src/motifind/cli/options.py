@@ -15,6 +15,7 @@ Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Where the repo
 Json = Annotated[bool, Option("--json", help="Print one JSON document; write files only with --out.")]
 Seed = Annotated[int, Option(min=0, help="Draws other random partitions.")]
 Workers = Annotated[int | None, Option(min=1, help="Threads.", show_default="one for each core")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")]
 WhichMethod = Annotated[Method, Option("--method", help="'paper' runs the published algorithm.")]
 
 Grid = Annotated[str | None, Option(metavar="GxH", help="Subimages in a partition.", rich_help_panel=PAPER)]

@@ -15,9 +15,8 @@ from motifind.discovery.links import Lead, Link
 from motifind.discovery.motifs import Member, Motif
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.matching.alignment import align
 
-PAIRS_AT_ONCE = 128  # fixed, like every batch size, so that results do not depend on the number of workers
+PAIRS_AT_ONCE = 120  # fixed, like every batch size, so that results do not depend on the number of workers
 LEADS_AT_ONCE = 6
 VIEWS_AT_ONCE = 16
 MISSES = 3  # leads of one pair that may fail before its weaker ones are dropped
@@ -27,25 +26,25 @@ MARGIN = 1.25  # a match this little outside an outline is still the pattern's
 class Growth:
     """The motifs found so far, and where they lie."""
 
-    def __init__(self, candidates: Candidates, runner: Runner) -> None:
-        self.motifs: list[Motif] = []
-        self._candidates, self._runner = candidates, runner
+    def __init__(self, motifs: list[Motif], candidates: Candidates, runner: Runner) -> None:
+        self._motifs, self._candidates, self._runner = motifs, candidates, runner
         self._claims: defaultdict[View, list[tuple[Motif, Member, Array]]] = defaultdict(list)
+        for motif in motifs:
+            for member in motif.members:
+                self._claim(motif, member)
+
+    def explained(self, view: View) -> list[Array]:
+        """The outlines of the objects found in a view. A scene explains nothing, since objects may lie in it."""
+        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if not motif.is_scene(member)]
 
     def follow(self, pairs: Sequence[Pair]) -> None:
-        """Find the motifs that link `pairs`, which come best first."""
-        waiting = (
-            (n, pair)
-            for n, pair in enumerate(pairs, 1)
-            if pair.hints is None or not self._explains(pair.views, pair.hints)
-        )
+        """Add the motifs that link `pairs`, which come best first."""
+        waiting = (pair for pair in pairs if pair.hints is None or not self._explains(pair.views, pair.hints))
         while batch := list(itertools.islice(waiting, PAIRS_AT_ONCE)):
-            found = self._runner.map(links.leads_between, [pair for _, pair in batch])
+            found = self._runner.map(links.leads_between, batch)
             for link in self._confirmed(sorted(itertools.chain(*found), key=lambda lead: -lead.fit.score)):
                 if not self._joins_known(link):
                     self._found(link)
-            self._runner.report("Comparing", batch[-1][0], len(pairs))
-        self._runner.report("Comparing", len(pairs), len(pairs))
 
     def _confirmed(self, leads: list[Lead]) -> Iterator[Link]:
         """The links among `leads` that are still unexplained when their turn comes."""
@@ -80,10 +79,10 @@ class Growth:
             for motif, member in self._holders(*known):
                 if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places(view)):
                     continue
-                found = align(member.view.pyramid(), view.pyramid(), onward, motif.polygon(member))
+                found = links.Comparison(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
                 if motifs.is_whole(found) and geometry.plausible(matrix, motif.outline):
-                    motif.members.append(Member(view, matrix, found.share * member.score, points))
+                    motif.members.append(Member(view, matrix, found.share * member.score, motifs.few(points)))
                     self._claim(motif, motif.members[-1])
                     return True
         return False
@@ -96,14 +95,14 @@ class Growth:
             motifs.redraw(motif)
             if not 1 / motifs.SETTLED < geometry.area(motif.outline) / before < motifs.SETTLED:
                 self._search(motif)
-        self.motifs.append(motif)
+        self._motifs.append(motif)
         for member in motif.members:
             self._claim(motif, member)
 
     def _search(self, motif: Motif) -> bool:
         """Add members while the likeliest views keep giving them. Returns whether there were any."""
         primitives, before = motif.primitives(), len(motif.members)
-        task = functools.partial(motifs.members_in, motif.exemplar, primitives, motif.outline)
+        task = functools.partial(motifs.members_in, motif.exemplar, motif.outline)
         likely = self._candidates.views_like(motif.exemplar, primitives)
         while batch := [(view, motif.places(view)) for view in itertools.islice(likely, VIEWS_AT_ONCE)]:
             found = list(self._runner.map(task, batch))

@@ -20,6 +20,7 @@ MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chanc
 FIT_WEIGHT = 3.0  # agreeing windows that one perfect match is worth
 MIN_EVIDENCE = 30.0  # in agreeing windows; unrelated photographs stay below
 FULL_SHARE = 0.35  # a score gathered from a smaller share of the windows is discounted: large regions agree by luck
+OFFLINE_WEIGHT = 1.5  # agreeing windows that an inlier stands for where there are no pixels to compare
 HINT_REACH = 50  # pixels round the points that suggested a pair
 CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
 
@@ -41,14 +42,32 @@ class Link:
     alignment: Alignment
 
 
+class Comparison:
+    """Two views, to be aligned by their pixels, or by their matches alone where a source is offline."""
+
+    def __init__(self, first: View, second: View) -> None:
+        self._pyramids = first.pyramid(), second.pyramid()
+
+    def align(self, matrix: Array, region: Array, inliers: Array, give_up: float = 0) -> Alignment:
+        """Refine a map over a region of the first view, in which the matches at `inliers` support it."""
+        first, second = self._pyramids
+        if first and second:
+            return align(first, second, matrix, region, give_up)
+        support = geometry.padded(inliers, CONTEXT / 2)
+        return Alignment(
+            matrix, OFFLINE_WEIGHT * len(inliers), FULL_SHARE, support, 2 * geometry.covered(region, support)
+        )
+
+
 def voted_fits(first: View, chosen: Encoded, second: View, least: float = MIN_FIT, radius: float = RADIUS) -> list[Fit]:
     """Fits from some primitives of one view to another view, made only of matches that the partitions vote for."""
-    matches = match_sets(chosen, second.primitives, radius)
+    others = second.primitives
+    matches = match_sets(chosen, others, radius)
     if first.picture == second.picture:
         matches = matches.apart()
     if len(matches) < 2:
         return []
-    partitions, points = (first.partitions, second.partitions), (chosen.xy, second.primitives.xy)
+    partitions, points = (first.partitions, second.partitions), (chosen.xy, others.xy)
     votes = vote_on_matches(partitions, points, (matches.first, matches.second), matches.changes)
     voted = matches[votes > 0]
     return list(Fits(voted, np.zeros(len(voted), int), np.sqrt(votes[votes > 0]) * voted.strength, least, TRIES))
@@ -70,10 +89,10 @@ def confirm(lead: Lead) -> Link | None:
     region = surroundings(fit)
     if not is_distinct(first.primitives, second.primitives, fit.matrix, region):
         return None
-    pyramids = first.pyramid(), second.pyramid()
-    alignment = align(*pyramids, fit.matrix, region, needed(fit) / 2)
+    comparison = Comparison(first, second)
+    alignment = comparison.align(fit.matrix, region, fit.points[0], needed(fit) / 2)
     if not convincing(fit, alignment) and alignment.score > needed(fit) / 2:  # promising: look at what did agree
-        alignment = align(*pyramids, alignment.matrix, geometry.grown(alignment.support, 1.3))
+        alignment = comparison.align(alignment.matrix, geometry.grown(alignment.support, 1.3), fit.points[0])
     return Link(lead, alignment) if convincing(fit, alignment) else None
 
 

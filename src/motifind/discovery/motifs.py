@@ -26,6 +26,7 @@ MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more o
 SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
 MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
 MEMBER_RADIUS = 0.8
+KEPT_INLIERS = 16
 MISSES = 2  # fits in one picture that may fail before the weaker ones are dropped
 
 
@@ -67,11 +68,28 @@ class Motif:
 
     def primitives(self) -> Encoded:
         """The exemplar's primitives within the outline."""
-        return self.exemplar.primitives[geometry.inside(self.outline, self.exemplar.primitives.xy)]
+        return self.exemplar.within(self.outline)
 
     def places(self, view: View) -> list[Array]:
         """The outlines of the members in a view."""
-        return [self.polygon(member) for member in self.members if member.view is view]
+        return [self.polygon(member) for member in self.members if member.view == view]
+
+
+def few(points: Array) -> Array:
+    """As many of a member's inliers as its voting map needs."""
+    return np.array(points[:: len(points) // KEPT_INLIERS + 1], float).round(1)
+
+
+def rebased(motif: Motif) -> Motif:
+    """The motif in the pixels of its first member, which has taken the place of an exemplar that is gone."""
+    first = motif.members[0].matrix
+    members = [replace(member, matrix=member.matrix @ np.linalg.inv(first)) for member in motif.members]
+    return Motif(geometry.moved(first, motif.outline), members, motif.number)
+
+
+def appears_in(motif: Motif, view: View) -> bool:
+    """Whether a picture from outside the collection shows the motif."""
+    return bool(members_in(motif.exemplar, motif.outline, (view, [])))
 
 
 def found_on(link: links.Link) -> Motif:
@@ -80,8 +98,8 @@ def found_on(link: links.Link) -> Motif:
     ends = list(zip((lead.first, lead.second), lead.fit.points, strict=True))
     if geometry.magnification(matrix, geometry.centre(support)) > 1:
         ends, matrix, support = ends[::-1], np.linalg.inv(matrix), geometry.moved(matrix, support)
-    exemplar = Member(ends[0][0], np.eye(3), 1, ends[0][1])
-    motif = Motif(support, [exemplar, Member(ends[1][0], matrix, link.alignment.share, ends[1][1])])
+    exemplar = Member(ends[0][0], np.eye(3), 1, few(ends[0][1]))
+    motif = Motif(support, [exemplar, Member(ends[1][0], matrix, link.alignment.share, few(ends[1][1]))])
     redraw(motif)
     return motif
 
@@ -89,10 +107,15 @@ def found_on(link: links.Link) -> Motif:
 def redraw(motif: Motif) -> None:
     """Grow the outline over what the best members have in common, aligning them anew as it spreads."""
     best = sorted(range(1, len(motif.members)), key=lambda n: -motif.members[n].score)[:WITNESSES]
-    reference, pyramids = motif.exemplar.pyramid(), {n: motif.members[n].view.pyramid() for n in best}
+    reference = motif.exemplar.pyramid()
+    pyramids = {n: pixels for n in best if (pixels := motif.members[n].view.pyramid())}
+    if not reference or not pyramids:
+        seen = [geometry.moved(np.linalg.inv(member.matrix), member.inliers) for member in motif.members]
+        motif.outline = geometry.hull(np.vstack([motif.outline, *seen]))
+        return
 
     def pictures() -> list[tuple[Pyramid, Array]]:
-        return [(reference, np.eye(3)), *((pyramids[n], motif.members[n].matrix) for n in best)]
+        return [(reference, np.eye(3)), *((pyramids[n], motif.members[n].matrix) for n in pyramids)]
 
     def adopt(outline: Array) -> bool:
         usable = geometry.area(outline) > 0.3 * geometry.area(motif.outline)
@@ -106,7 +129,7 @@ def redraw(motif: Motif) -> None:
             break
         if geometry.area(motif.outline) < SETTLED * before:
             break
-        for n in best:
+        for n in pyramids:
             member = motif.members[n]
             better = align(reference, pyramids[n], member.matrix, motif.outline)
             if better.score > links.MIN_EVIDENCE / 2:
@@ -131,23 +154,24 @@ def finish(motifs: Sequence[Motif], runner: Runner) -> None:
 def _own_outline(job: tuple[View, Array]) -> Array:
     """Spread an outline over what has its colours: the sides of the thing that other pictures do not show."""
     view, polygon = job
-    return outlining.grow([(view.pyramid(), np.eye(3))], polygon, OWN_REACH) if geometry.area(polygon) > 1 else polygon
+    pixels = view.pyramid() if geometry.area(polygon) > 1 else None
+    return outlining.grow([(pixels, np.eye(3))], polygon, OWN_REACH) if pixels else polygon
 
 
-def members_in(exemplar: View, primitives: Encoded, outline: Array, job: tuple[View, list[Array]]) -> list[Member]:
+def members_in(exemplar: View, outline: Array, job: tuple[View, list[Array]]) -> list[Member]:
     """The instances of an exemplar in a view, other than at the places already taken."""
     view, taken = job[0], list(job[1])
-    pyramids = functools.cache(lambda: (exemplar.pyramid(), view.pyramid()))
+    primitives, comparison = exemplar.within(outline), functools.cache(lambda: links.Comparison(exemplar, view))
     found, misses = [], 0
     for fit in links.voted_fits(exemplar, primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
         if not is_free(fit.matrix, outline, taken):
             continue
         matrix = fit.matrix
         if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):
-            matrix = align(*pyramids(), matrix, region).matrix
-        alignment = align(*pyramids(), matrix, outline, links.needed(fit) / 2)
+            matrix = comparison().align(matrix, region, fit.points[0]).matrix
+        alignment = comparison().align(matrix, outline, fit.points[0], links.needed(fit) / 2)
         if links.convincing(fit, alignment) and is_whole(alignment) and is_free(alignment.matrix, outline, taken):
-            found.append(Member(view, alignment.matrix, alignment.share, fit.points[1]))
+            found.append(Member(view, alignment.matrix, alignment.share, few(fit.points[1])))
             taken.append(geometry.moved(alignment.matrix, outline))
         elif (misses := misses + 1) >= MISSES:
             break

@@ -18,10 +18,17 @@ RICH = 60  # primitives from which a pattern is detailed enough to rank by its s
 SCENE_DISCOUNT = 0.5  # a repeated scene ranks below an object that is as common
 
 
+def number(motifs: Sequence[Motif], last: int) -> int:
+    """Give the motifs that have no number the ones after `last`, best first. Returns the last one given."""
+    for motif in sorted((motif for motif in motifs if motif.number is None), key=lambda motif: -_interest(motif)):
+        motif.number = last = last + 1
+    return last
+
+
 def patterns_of(motifs: Sequence[Motif]) -> tuple[Pattern, ...]:
-    """Best first, and numbered from 1 unless the motifs have numbers."""
-    ranked = sorted(((_interest(motif), motif) for motif in motifs), key=lambda item: -item[0])
-    return tuple(Pattern(motif.number or n, score, _instances(motif)) for n, (score, motif) in enumerate(ranked, 1))
+    """Best first."""
+    patterns = (Pattern(motif.number or 0, _interest(motif), _instances(motif)) for motif in motifs)
+    return tuple(sorted(patterns, key=lambda pattern: -pattern.score))
 
 
 def voting_maps(motifs: Sequence[Motif]) -> dict[Picture, Array]:

@@ -1,19 +1,27 @@
 """The default method, from views to patterns. It is the same for two pictures and for a hundred thousand."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 from motifind.discovery.candidates import Candidates, EachAlone, EveryPair
 from motifind.discovery.growth import Growth
-from motifind.discovery.motifs import Motif, finish
-from motifind.discovery.patterns import patterns_of, voting_maps
+from motifind.discovery.motifs import Motif, appears_in, finish
+from motifind.discovery.patterns import number, patterns_of, voting_maps
 from motifind.discovery.reconciling import reconciled
+from motifind.discovery.state import Memory
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.options import Scope, require
 from motifind.results import Findings
 
+if TYPE_CHECKING:
+    from motifind.retrieval.inverted import InvertedFile
+
 SMALL_SET = 16  # pictures of which every pair is compared
+WAVE = 128  # pictures that propose partners together. Later waves skip what earlier ones explained
+SAVE_EVERY = 15.0  # seconds of work that a kill may lose
 
 
 @dataclass(frozen=True)
@@ -22,42 +30,64 @@ class Rules:
 
     scope: Scope | None = None
     min_images: int | None = None
-    seed: int = 0
+    ignored: Sequence[View] = ()
+    """Pictures of known things, which are left out."""
 
     def __post_init__(self) -> None:
         require(self.min_images is None or self.min_images >= 1, "min_images must be 1 or more.")
-        require(self.seed >= 0, "The seed must be 0 or more.")
         alone = self.scope is Scope.WITHIN
         require(
             not alone or (self.min_images or 1) == 1, "The scope 'within' looks at each picture alone; drop min_images."
         )
 
+    def applied_to(self, views: Sequence[View]) -> Self:
+        """With the scope settled: a picture that is alone can only repeat itself."""
+        alone = len(views) == 1 and (self.min_images or 1) == 1
+        return replace(self, scope=self.scope or (Scope.WITHIN if alone else Scope.PICTURES))
+
     def admits(self, motif: Motif) -> bool:
-        """Whether a motif recurs widely enough."""
+        """Whether a motif recurs widely enough, and is not known."""
         pictures = {member.view.picture for member in motif.members}
         places = {(p.image, p.source) if self.scope is Scope.FILES else p.setting for p in pictures}
-        return len(pictures) >= (self.min_images or 1) and (self.scope is Scope.WITHIN or len(places) > 1)
+        wide = len(pictures) >= (self.min_images or 1) and (self.scope is Scope.WITHIN or len(places) > 1)
+        return wide and not any(appears_in(motif, view) for view in self.ignored)
 
 
-def find_patterns(views: Sequence[View], rules: Rules, runner: Runner) -> Findings:
-    """Propose pairs, grow a motif from each link that is new, settle the motifs that overlap, and rank them."""
-    rules = replace(
-        rules, scope=rules.scope or (Scope.PICTURES if len(views) > 1 or rules.min_images else Scope.WITHIN)
-    )
-    candidates = _candidates(views, rules, runner)
-    growth = Growth(candidates, runner)
-    growth.follow(candidates.pairs())
-    motifs = [motif for motif in reconciled(growth.motifs) if rules.admits(motif)]
+def find_patterns(
+    views: Sequence[View], rules: Rules, runner: Runner, memory: Memory, index: Callable[[], "InvertedFile"]
+) -> Findings:
+    """Propose pairs, grow a motif from each link that is new, settle the motifs that overlap, and rank them.
+
+    `index` gives the inverted file of the views, which only a large collection needs.
+    """
+    _grow_motifs(views, _candidates(views, rules, runner, index), runner, memory)
+    memory.motifs = reconciled(memory.motifs)
+    motifs = [motif for motif in memory.motifs if rules.admits(motif)]
     finish(motifs, runner)
+    memory.last_number = number(motifs, memory.last_number)
+    memory.save()
     return Findings(patterns_of(motifs), tuple(view.picture for view in views), votes=voting_maps(motifs))
 
 
-def _candidates(views: Sequence[View], rules: Rules, runner: Runner) -> Candidates:
+def _candidates(views: Sequence[View], rules: Rules, runner: Runner, index: Callable[[], "InvertedFile"]) -> Candidates:
     if rules.scope is Scope.WITHIN:
-        return EachAlone(views)
+        return EachAlone()
     if len(views) <= SMALL_SET:
         return EveryPair(views)
     from motifind.discovery.shortlist import Shortlist
-    from motifind.retrieval.inverted import InvertedFile
 
-    return Shortlist(views, InvertedFile.of([view.listed for view in views], runner), runner)
+    return Shortlist(views, index(), runner)
+
+
+def _grow_motifs(views: Sequence[View], candidates: Candidates, runner: Runner, memory: Memory) -> None:
+    growth, saved = Growth(memory.motifs, candidates, runner), time.monotonic()
+    waiting = [view for view in views if view not in memory.done]
+    for start in range(0, len(waiting), WAVE):
+        runner.report("Comparing", start, len(waiting))
+        wave = waiting[start : start + WAVE]
+        growth.follow(candidates.pairs({view: growth.explained(view) for view in wave}))
+        memory.done.update(wave)
+        if time.monotonic() - saved > SAVE_EVERY:
+            memory.save()
+            saved = time.monotonic()
+    runner.report("Comparing", len(waiting), len(waiting))

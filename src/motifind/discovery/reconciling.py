@@ -76,6 +76,7 @@ def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
 
 def _absorb(whole: Motif, part: Motif, outer: Member, inner: Member) -> None:
     """Give `whole` the members of `part`, through the view in which `outer` and `inner` meet."""
+    whole.number = min(filter(None, (whole.number, part.number)), default=None)
     to_part = np.linalg.inv(inner.matrix) @ outer.matrix
     anchor = geometry.centre(geometry.moved(np.linalg.inv(to_part), part.outline))
     for member in part.members:

@@ -1,69 +1,68 @@
 """Candidates for a large collection: the inverted file proposes, region by region, which pictures to compare."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from motifind import geometry
 from motifind.arrays import Array
-from motifind.discovery.candidates import Pair
+from motifind.discovery.candidates import Pair, Wave
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.features.encoding import Encoded
-from motifind.matching.verification import Fits
 from motifind.retrieval.inverted import Effort, InvertedFile
-from motifind.retrieval.sightings import all_sightings
+from motifind.retrieval.sightings import all_sightings, sightings
 
 # Every picture asks with little effort, since one link is enough to start a pattern; its exemplar then asks hard.
-PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.3)
-COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.2)
-MIN_PAIR_SCORE = 0.9  # lower finds fainter patterns, and compares more unrelated pictures
+PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.15)
+COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.15)
+MIN_PAIR_SCORE = 0.8  # lower finds fainter patterns, and compares more unrelated pictures
 MIN_VIEW_SCORE = 0.5
 PARTNERS = 2  # for one region of a picture: enough to span a pattern's instances without comparing all their pairs
-REGIONS = 12  # pairs that one picture may propose
-EXAMINED = 40  # of a picture's best fits
+REGIONS = 8  # pairs that one picture may propose
+EXAMINED = 30  # of a picture's best fits
+HINTS = 16  # points kept of each
 
 Proposal = tuple[float, int, tuple[Array, Array]]
 """A score, the partner's number, and the points that suggest it."""
 
 
-@dataclass(frozen=True)
 class Shortlist:
     """The inverted file numbers the pictures as `views` lists them."""
 
-    views: Sequence[View]
-    index: InvertedFile
-    runner: Runner
+    def __init__(self, views: Sequence[View], index: InvertedFile, runner: Runner) -> None:
+        self._views, self._index, self._runner = views, index, runner
+        self._kin: defaultdict[object, list[int]] = defaultdict(list)
+        for number, view in enumerate(views):
+            self._kin[view.picture.setting].append(number)
 
-    def pairs(self) -> Sequence[Pair]:
-        proposals = self.runner.map(self._proposals, range(len(self.views)), "Shortlisting")
+    def pairs(self, wave: Wave) -> Sequence[Pair]:
+        jobs = [(view, explained, self._kin[view.picture.setting]) for view, explained in wave.items()]
         scored = [
-            (score, Pair((view, self.views[partner]), hints))
-            for view, own in zip(self.views, proposals, strict=True)
+            (score, Pair((view, self._views[partner]), hints))
+            for view, own in zip(wave, self._runner.map(functools.partial(_proposals, self._index), jobs), strict=True)
             for score, partner, hints in own
         ]
         return [pair for _, pair in sorted(scored, key=lambda item: -item[0])]
 
     def views_like(self, exemplar: View, primitives: Encoded) -> Iterator[View]:
-        found = all_sightings(self.index, primitives, COLLECTING)
-        return (
-            self.views[number]
-            for number in dict.fromkeys(found.fits.groups[found.fits.scores >= MIN_VIEW_SCORE].tolist())
-        )
+        fits = all_sightings(self._index, primitives, COLLECTING).fits
+        return (self._views[number] for number in dict.fromkeys(fits.groups[fits.scores >= MIN_VIEW_SCORE].tolist()))
 
-    def _proposals(self, number: int) -> list[Proposal]:
-        view = self.views[number]
-        matches, pictures = self.index.matches(view.listed, PAIRING)
-        foreign = pictures != number
-        fits = Fits(matches[foreign], pictures[foreign], matches.strength[foreign], MIN_PAIR_SCORE, 8)
-        uses, proposals = np.zeros(len(view.listed)), list[Proposal]()
-        for n in range(min(len(fits), EXAMINED)):
-            fit = fits[n]
-            if (
-                np.median(uses[fit.inliers.first]) < PARTNERS
-                and view.picture.setting != self.views[fit.group].picture.setting
-            ):
-                low, high = fit.points[0].min(0), fit.points[0].max(0)
-                uses += ((view.listed.xy >= low) & (view.listed.xy <= high)).all(1)
-                proposals.append((fit.score, fit.group, (fit.points[0][:16].copy(), fit.points[1][:16].copy())))
-        return proposals[:REGIONS]
+
+def _proposals(index: InvertedFile, job: tuple[View, Sequence[Array], list[int]]) -> list[Proposal]:
+    """The best partners for each region of a view that nothing explains yet, other than the view's own kin."""
+    view, explained, kin = job
+    query = view.listed
+    for polygon in explained:
+        query = query[~geometry.inside(polygon, query.xy)]
+    fits = sightings(index, query, PAIRING, MIN_PAIR_SCORE, kin).fits
+    uses, proposals = np.zeros(len(query)), list[Proposal]()
+    for fit in map(fits.__getitem__, range(min(len(fits), EXAMINED))):
+        if uses[fit.inliers.first].mean() < PARTNERS - 0.5 and len(proposals) < REGIONS:
+            own, theirs = fit.points
+            uses += ((query.xy >= own.min(0)) & (query.xy <= own.max(0))).all(1)
+            proposals.append((fit.score, fit.group, (own[:HINTS].copy(), theirs[:HINTS].copy())))
+    return proposals

@@ -1,8 +1,13 @@
 """A picture as discovery sees it: its primitives, its partitions, and its pixels on demand."""
 
-from dataclasses import dataclass
+import contextlib
+import functools
+from dataclasses import dataclass, field
+from pathlib import Path
 
+from motifind import geometry
 from motifind.arrays import Array
+from motifind.errors import InputError
 from motifind.features.encoding import Encoded, encode
 from motifind.features.primitives import Extractor
 from motifind.matching.canvas import Pyramid
@@ -11,37 +16,54 @@ from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.media.sources import Source
 from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
 from motifind.results import Picture
+from motifind.storage.rows import Rows
 
 GRID: Grid = (4, 3)
-PARTITIONS = 32  # K: more steadies the votes, at a cost in proportion
+PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class View:
-    """Positions in a view are pixels of the picture's working copy, which has `size`."""
+    """Positions are pixels of the picture's working copy, which has `size`. Views of one picture are equal."""
 
     picture: Picture
-    source: Source
-    size: tuple[int, int]
-    primitives: Encoded
-    partitions: Partitions
-    cache: PixelCache
+    size: tuple[int, int] = field(compare=False)
+    source: Source = field(compare=False)
+    held: Encoded | Rows = field(compare=False)
+    """The primitives, or their place in an index."""
+    cache: PixelCache = field(compare=False)
+    seed: int = field(compare=False)
+
+    @property
+    def primitives(self) -> Encoded:
+        return self.held if isinstance(self.held, Encoded) else Encoded.of(self.held.columns())
 
     @property
     def listed(self) -> Encoded:
         """The primitives that an inverted file holds."""
         return self.primitives[: listed_budget(*self.size)]
 
-    def pyramid(self) -> Pyramid:
-        return Pyramid(self.cache.get(self.picture, self.source))
+    def within(self, polygon: Array) -> Encoded:
+        """The primitives in a convex polygon."""
+        primitives = self.primitives
+        return primitives[geometry.inside(polygon, primitives.xy)]
+
+    @functools.cached_property
+    def partitions(self) -> Partitions:
+        return random_partitions(self.size, GRID, PARTITIONS, content_rng(self.seed, self.primitives.codes))
+
+    def pyramid(self) -> Pyramid | None:
+        """None if the source is offline, or no longer the picture that was indexed."""
+        with contextlib.suppress(InputError):
+            if isinstance(self.held, Encoded) or self.held.is_current(Path(self.picture.image or "")):
+                return Pyramid(self.cache.get(self.picture, self.source))
+        return None
 
 
 def view_of(
     extractor: Extractor, cache: PixelCache, seed: int, source: Source, picture: Picture, pixels: Array
 ) -> View:
-    """Extract a decoded picture's primitives and draw its partitions."""
+    """Extract a decoded picture's primitives."""
     size = pixels.shape[1], pixels.shape[0]
-    primitives = encode(extractor, pixels, primitive_budget(*size))
     cache.put(picture, pixels)
-    partitions = random_partitions(size, GRID, PARTITIONS, content_rng(seed, primitives.codes))
-    return View(picture, source, size, primitives, partitions, cache)
+    return View(picture, size, source, encode(extractor, pixels, primitive_budget(*size)), cache, seed)

@@ -46,7 +46,10 @@ class Runner:
             self.progress(stage, done, total)
 
     def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-        if self.executor is None or len(items) < 2:
+        return map(task, items) if len(items) < 2 else self._submitted(task, items)
+
+    def _submitted(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+        if self.executor is None:
             yield from map(task, items)
             return
         pending: deque[Future[R]] = deque()
@@ -63,9 +66,18 @@ SERIAL = Runner()
 
 @contextlib.contextmanager
 def running(
-    workers: int | None = None, progress: Progress | None = None, cancelled: Cancelled | None = None
+    workers: int | None = None,
+    progress: Progress | None = None,
+    cancelled: Cancelled | None = None,
+    cluster: str | None = None,
 ) -> Iterator[Runner]:
-    """A runner on `workers` threads, by default one for each core that this process may use."""
+    """A runner on `workers` threads, by default one for each core that this process may use; or on a `cluster`."""
+    if cluster is not None:
+        from motifind.execution.cluster import connected
+
+        with single_threaded, connected(cluster, progress, cancelled) as runner:
+            yield runner
+        return
     if workers is None:
         workers = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if workers < 1:

@@ -1,5 +1,7 @@
 """Decoded pixels, kept within a budget of memory and decoded again when they are wanted after that."""
 
+import functools
+import os
 import threading
 from collections import OrderedDict
 
@@ -14,14 +16,15 @@ BUDGET = 400_000_000  # bytes: about 400 pictures of 640 x 480
 class PixelCache:
     """Forgets the pictures that were used longest ago."""
 
-    def __init__(self) -> None:
+    def __init__(self, token: str | None = None) -> None:
+        self._token = token or os.urandom(8).hex()
         self._held: OrderedDict[Picture, Array] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[type["PixelCache"], tuple[()]]:
-        """Another process starts with an empty one."""
-        return PixelCache, ()
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process keeps pixels of its own, for as long as it works on the same job."""
+        return _of_job, (self._token,)
 
     def get(self, picture: Picture, source: Source) -> Array:
         """The picture's pixels at its working size."""
@@ -40,3 +43,8 @@ class PixelCache:
                 self._bytes += pixels.nbytes
             while self._bytes > BUDGET:
                 self._bytes -= self._held.popitem(last=False)[1].nbytes
+
+
+@functools.lru_cache(1)
+def _of_job(token: str) -> PixelCache:
+    return PixelCache(token)

@@ -1,5 +1,6 @@
 """The inverted file: the primitives of many pictures, listed by vocabulary cell."""
 
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -60,6 +61,10 @@ class InvertedFile:
             for shelf in shelves
         ]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Stored shelves pickle as references, so a worker maps them from the shared folder."""
+        return InvertedFile, (self._vocabulary, self._shelves, self.pictures)
+
     @classmethod
     def of(cls, pictures: Sequence[Encoded], runner: Runner) -> "InvertedFile":
         """An inverted file in memory, in which pictures are numbered as they are given."""
@@ -68,7 +73,7 @@ class InvertedFile:
         codes, starts = columns["codes"], np.cumsum([0, *map(len, pictures)])
         sample = np.ascontiguousarray(codes[:: max(len(codes) // vocabularies.samples_for(len(codes)), 1)])
         vocabulary = vocabularies.train(sample, len(codes), runner)
-        shelf = Shelf(columns, starts, np.arange(len(pictures)), postings(codes, vocabulary, runner))
+        shelf = Shelf(columns, starts, np.arange(len(pictures)), postings(columns, vocabulary, runner))
         return cls(vocabulary, [shelf], len(pictures))
 
     def matches(self, query: Encoded, effort: Effort) -> tuple[Matches, Array]:
@@ -100,13 +105,18 @@ class InvertedFile:
         return out
 
 
-def postings(codes: Array, vocabulary: Vocabulary, runner: Runner) -> dict[str, Array]:
+def postings(columns: Mapping[str, Array], vocabulary: Vocabulary, runner: Runner) -> dict[str, Array]:
     """Deal codes into the vocabulary's cells. The arrays are those of `Lists`."""
-    chunks = [codes[start : start + CHUNK] for start in range(0, len(codes), CHUNK)]
-    cells = np.concatenate([np.empty((0, 1), np.int32), *runner.map(vocabulary.probes, chunks)]).ravel()
+    codes = columns["codes"]
+    found = runner.map(functools.partial(_cells, columns, vocabulary), range(0, len(codes), CHUNK))
+    cells = np.concatenate([np.empty(0, np.int32), *found])
     starts, members = np.zeros(vocabulary.cells + 1, np.int64), np.empty(len(codes), np.uint32)
     _counting_sort(cells, starts, members)
     return {"starts": starts, "members": members, "signs": signatures(codes)[members]}
+
+
+def _cells(columns: Mapping[str, Array], vocabulary: Vocabulary, start: int) -> Array:
+    return vocabulary.probes(columns["codes"][start : start + CHUNK]).ravel()
 
 
 @kernel

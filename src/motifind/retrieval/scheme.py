@@ -52,4 +52,4 @@ class SiftScheme:
         return {"centres": vocabularies.train(sample, primitives, runner).centres}
 
     def postings(self, columns: Arrays, starts: Array, vocabulary: Arrays, runner: Runner) -> Arrays:
-        return postings(columns["codes"], Vocabulary(np.asarray(vocabulary["centres"])), runner)
+        return postings(columns, Vocabulary(np.asarray(vocabulary["centres"])), runner)

@@ -1,5 +1,6 @@
 """Where in a collection a set of primitives appears: selective matching, then a geometric fit in each picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,12 +32,17 @@ class Sightings:
     """For each fit, its score over the most that chance gives in its picture. From 1, it is no accident."""
 
 
-def sightings(index: InvertedFile, query: Encoded, effort: Effort) -> Sightings:
-    """Search with a fixed effort."""
+def sightings(
+    index: InvertedFile, query: Encoded, effort: Effort, least: float = LEAST, barred: Sequence[int] = ()
+) -> Sightings:
+    """Search with a fixed effort, for fits that score `least` or more in pictures other than the `barred` ones."""
     matches, pictures = index.matches(query, effort)
+    if barred:
+        allowed = ~np.isin(pictures, barred)
+        matches, pictures = matches[allowed], pictures[allowed]
     unlike = unlikeness(query.colours[matches.first], index.colours(matches.second))
     strength = matches.strength * (1 - COLOUR_PENALTY * unlike) * (1 - np.float32(MIRROR_PENALTY) * matches.mirrored)
-    fits = Fits(replace(matches, strength=strength), pictures, strength, LEAST, TRIES)
+    fits = Fits(replace(matches, strength=strength), pictures, strength, least, TRIES)
     weights = np.bincount(pictures, strength, index.pictures)
     return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
 

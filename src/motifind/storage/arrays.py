@@ -4,11 +4,13 @@ A file is eight bytes that give the length of a JSON header, the header, and eac
 """
 
 import contextlib
+import functools
 import json
 import math
 import mmap
 import re
 import secrets
+from collections import UserDict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -38,21 +40,31 @@ def write(index: Path, kind: str, arrays: Mapping[str, Sequence[Array]]) -> str:
     return name
 
 
-def read(index: Path, name: str) -> dict[str, Array]:
-    """The arrays of a file, read-only. They stay valid after the file is deleted."""
-    try:
-        with (index / FOLDER / name).open("rb") as file:
-            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        start = 8 + int.from_bytes(memory[:8], "little")
-        header = json.loads(memory[8:start])
-        if len(memory) != start + header["bytes"]:
-            raise ValueError
-        return {
-            key: np.frombuffer(memory, dtype, math.prod(shape), start + offset).reshape(shape)
-            for key, (dtype, shape, offset) in header["arrays"].items()
-        }
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        raise damaged(index, f"{name} is missing or cut short") from None
+class ArrayFile(UserDict[str, Array]):
+    """The arrays of a file, read-only. They stay valid after the file is deleted. It pickles as the file's name."""
+
+    def __init__(self, index: Path, name: str) -> None:
+        super().__init__()
+        self._place = index, name
+        try:
+            with (index / FOLDER / name).open("rb") as file:
+                memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            start = 8 + int.from_bytes(memory[:8], "little")
+            header = json.loads(memory[8:start])
+            if len(memory) != start + header["bytes"]:
+                raise ValueError
+            for key, (dtype, shape, offset) in header["arrays"].items():
+                self[key] = np.frombuffer(memory, dtype, math.prod(shape), start + offset).reshape(shape)
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            raise damaged(index, f"{name} is missing or cut short") from None
+
+    def __reduce__(self) -> tuple[object, tuple[Path, str]]:
+        return _reopened, self._place
+
+
+@functools.lru_cache(64)
+def _reopened(index: Path, name: str) -> ArrayFile:
+    return ArrayFile(index, name)
 
 
 def sweep(index: Path, keep: Collection[str]) -> None:

@@ -16,6 +16,7 @@ from motifind.retrieval.inverted import InvertedFile, Shelf
 from motifind.retrieval.vocabulary import Vocabulary
 from motifind.storage import arrays, catalogue, moving
 from motifind.storage.catalogue import Connection
+from motifind.storage.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -42,37 +43,43 @@ class Snapshot:
         self.roots = [os.fsdecode(self._relocated(path)) for (path,) in db.execute("SELECT path FROM roots ORDER BY 1")]
         self.files: int = db.execute("SELECT count(*) FROM files").fetchone()[0]
         self._rows: list[Any] = db.execute(
-            "SELECT pictures.id, path, digest, working_width, working_height, width, height, page, time, until, shot"
-            " FROM files JOIN pictures ON file = files.id ORDER BY path, page, time"
+            "SELECT pictures.id, path, size, digest, working_width, working_height,"
+            " width, height, page, time, until, shot FROM files JOIN pictures ON file = files.id ORDER BY path, page, time"
         ).fetchall()
         self.numbers: Mapping[int, int] = {row[0]: number for number, row in enumerate(self._rows)}
         """From a picture's id to its number."""
         self.extractor, vocabulary = db.execute("SELECT name, vocabulary FROM extractors").fetchone()
-        self.vocabulary = arrays.read(index, vocabulary) if vocabulary else None
+        self.vocabulary = arrays.ArrayFile(index, vocabulary) if vocabulary else None
         self.shelves: list[Shelf] = []
         self._places = np.zeros((len(self._rows), 2), int)
         for name, postings in db.execute("SELECT name, postings FROM segments ORDER BY rowid").fetchall():
-            columns = arrays.read(index, name)
-            starts = columns.pop("starts")
+            columns = arrays.ArrayFile(index, name)
+            starts = columns["starts"]
             pictures = np.full(len(starts) - 1, -1)
             for slot, picture in db.execute("SELECT slot, picture FROM placements WHERE segment = ?", [name]):
                 pictures[slot] = self.numbers[picture]
             slots = np.flatnonzero(pictures >= 0)
             self._places[pictures[slots]] = np.c_[np.full(len(slots), len(self.shelves)), slots]
-            self.shelves.append(Shelf(columns, starts, pictures, arrays.read(index, postings) if postings else None))
+            self.shelves.append(
+                Shelf(columns, starts, pictures, arrays.ArrayFile(index, postings) if postings else None)
+            )
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, number: int) -> Entry:
-        identity, path, digest, width, height, *picture = self._rows[number]
+        identity, path, _, digest, width, height, *picture = self._rows[number]
         return Entry(identity, Picture(os.fsdecode(self._relocated(path)), *picture), (width, height), digest)
+
+    def rows(self, number: int) -> Rows:
+        """Where a picture's primitives are."""
+        shelf, slot = self._places[number].tolist()
+        start, stop = self.shelves[shelf].starts[slot : slot + 2].tolist()
+        return Rows(self.shelves[shelf].columns, start, stop, self._rows[number][2])
 
     def columns(self, number: int) -> dict[str, Array]:
         """A picture's rows of each column."""
-        shelf, slot = self._places[number].tolist()
-        start, stop = self.shelves[shelf].starts[slot : slot + 2]
-        return {name: column[start:stop] for name, column in self.shelves[shelf].columns.items()}
+        return self.rows(number).columns()
 
     def primitives(self, number: int) -> Encoded:
         """A picture's primitives, in an index of the default method."""

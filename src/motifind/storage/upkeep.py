@@ -40,12 +40,12 @@ def _to_merge(index: Path) -> list[str]:
     if ends:
         return [name for name, _, _ in segments[: ends[-1]]]
     return [
-        name for name, _, live in segments if live < (1 - MAX_DEAD) * (len(arrays.read(index, name)["starts"]) - 1)
+        name for name, _, live in segments if live < (1 - MAX_DEAD) * (len(arrays.ArrayFile(index, name)["starts"]) - 1)
     ][:1]
 
 
 def _merge(index: Path, scheme: Scheme, names: list[str]) -> None:
-    segments = {name: arrays.read(index, name) for name in names}
+    segments = {name: arrays.ArrayFile(index, name) for name in names}
     with catalogue.reading(index) as db:
         query = "SELECT picture, segment, slot FROM placements WHERE segment = ?"
         placed = sorted(row for name in names for row in db.execute(query, [name]))
@@ -78,13 +78,13 @@ def _derive(index: Path, scheme: Scheme, runner: Runner) -> None:
         return
     if retrain := total >= RETRAIN_GROWTH * trained_on:
         step = max(total // scheme.samples(total), 1)
-        sample = np.concatenate([arrays.read(index, name)["codes"][::step] for name, _, _ in segments])
+        sample = np.concatenate([arrays.ArrayFile(index, name)["codes"][::step] for name, _, _ in segments])
         trained = scheme.train(sample, total, runner)
         vocabulary, trained_on = arrays.write(index, "vocabulary", {k: [v] for k, v in trained.items()}), total
     written = []
     for name in (name for name, _, postings in segments if retrain or not postings):
-        columns = arrays.read(index, name)
-        derived = scheme.postings(columns, columns.pop("starts"), arrays.read(index, vocabulary), runner)
+        columns = arrays.ArrayFile(index, name)
+        derived = scheme.postings(columns, columns["starts"], arrays.ArrayFile(index, vocabulary), runner)
         written.append((arrays.write(index, "postings", {k: [v] for k, v in derived.items()}), name))
     if written:
         with catalogue.changing(index) as db:

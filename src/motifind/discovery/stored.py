@@ -1,0 +1,81 @@
+"""Discovery over an index: its pictures as views, and the state from which a later run goes on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from motifind.discovery.motifs import Member, Motif, rebased
+from motifind.discovery.state import Memory
+from motifind.discovery.views import View
+from motifind.media.cache import PixelCache
+from motifind.results import Json
+from motifind.storage import catalogue
+from motifind.storage.snapshot import Snapshot
+
+
+class StoredMemory(Memory):
+    """The state, kept in an index's catalogue under a name that stands for the options that shaped it."""
+
+    def __init__(self, snapshot: Snapshot, views: Sequence[View], name: str) -> None:
+        self._index, self._name = snapshot.index, name
+        self._ids = {views[number]: identity for identity, number in snapshot.numbers.items()}
+        by_id = {identity: view for view, identity in self._ids.items()}
+        self._saved = saved = catalogue.document(self._index, name) or {"motifs": [], "done": [], "last_number": 0}
+        motifs = [motif for stored in saved["motifs"] if (motif := _restored(stored, by_id))]
+        super().__init__(motifs, {by_id[n] for n in saved["done"] if n in by_id}, saved["last_number"])
+
+    def save(self) -> None:
+        motifs = [
+            {
+                "number": m.number,
+                "outline": m.outline.tolist(),
+                "members": [self._stored(member) for member in m.members],
+            }
+            for m in self.motifs
+        ]
+        state = {
+            "motifs": motifs,
+            "done": sorted(self._ids[view] for view in self.done),
+            "last_number": self.last_number,
+        }
+        if state != self._saved:
+            catalogue.edit_document(self._index, self._name, lambda _: state)
+            self._saved = state
+
+    def _stored(self, member: Member) -> Json:
+        return {
+            "picture": self._ids[member.view],
+            "matrix": member.matrix.tolist(),
+            "score": member.score,
+            "inliers": member.inliers.tolist(),
+            "outline": None if member.outline is None else member.outline.tolist(),
+        }
+
+
+def stored_views(snapshot: Snapshot, seed: int) -> list[View]:
+    """A view of each picture of an index, in its order. Nothing is read until it is needed."""
+    cache, entries = PixelCache(), map(snapshot.__getitem__, range(len(snapshot)))
+    return [
+        View(e.picture, e.size, Path(e.picture.image or ""), snapshot.rows(n), cache, seed)
+        for n, e in enumerate(entries)
+    ]
+
+
+def _restored(stored: Json, views: Mapping[int, View]) -> Motif | None:
+    """A motif, less its members in pictures that have left the index."""
+    members = [
+        Member(
+            views[m["picture"]],
+            np.array(m["matrix"]),
+            m["score"],
+            np.array(m["inliers"]),
+            m["outline"] and np.array(m["outline"]),
+        )
+        for m in stored["members"]
+        if m["picture"] in views
+    ]
+    if len(members) < 2:
+        return None
+    motif = Motif(np.array(stored["outline"]), members, stored["number"])
+    return motif if stored["members"][0]["picture"] in views else rebased(motif)

@@ -1,0 +1,57 @@
+"""The runner's map on a Dask cluster."""
+
+import contextlib
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from motifind.errors import ClusterError
+from motifind.execution.runner import TASKS_AHEAD, Cancelled, Progress, Runner
+from motifind.execution.settings import single_threaded
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+PATIENCE = 20  # seconds to wait for the scheduler, and for a first worker
+MAX_CHUNK = 16  # items in one Dask task: more saves scheduling, and loses more when a worker dies
+
+
+class ClusterRunner(Runner):
+    """Sends items in chunks. Dask runs a chunk again elsewhere if its worker dies."""
+
+    def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+        size = min(max(math.ceil(len(items) / (TASKS_AHEAD * self.workers)), 1), MAX_CHUNK)
+        chunks = [items[start : start + size] for start in range(0, len(items), size)]
+        for results in self._submitted(functools.partial(_run_chunk, task), chunks):
+            yield from results
+
+
+def _run_chunk(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    with single_threaded:
+        return [task(item) for item in items]
+
+
+@contextlib.contextmanager
+def connected(address: str, progress: Progress | None, cancelled: Cancelled | None) -> Iterator[Runner]:
+    """A runner on the workers of the scheduler at `address`."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ClusterError(
+            'A cluster needs Dask; install it with `pip install ".[cluster]"` in a clone of motifind.'
+        ) from None
+    with contextlib.ExitStack() as stack:
+        try:
+            client = stack.enter_context(Client(address, timeout=PATIENCE, set_as_default=False))
+            client.wait_for_workers(1, PATIENCE)
+        except (OSError, ValueError) as error:
+            raise ClusterError(
+                f"No Dask scheduler with a worker answers at {address}; start one, or check the address."
+            ) from error
+        try:
+            yield ClusterRunner(client.get_executor(pure=False), sum(client.nthreads().values()), progress, cancelled)
+        except KilledWorker as error:
+            raise ClusterError(
+                "One task killed several workers in turn; give them more memory, and run again."
+            ) from error
