@@ -9,13 +9,16 @@ if TYPE_CHECKING:
     from motifind.api.demo import demo
     from motifind.api.discovery import Discovery, discover
     from motifind.api.features import extract
+    from motifind.api.irregularity import Irregularity, irregular
     from motifind.features.primitives import Primitives
+    from motifind.irregularity.results import Inspection, Verdict
     from motifind.options import PartitionConstants
     from motifind.results import Instance, Pattern, Picture, Region, Skipped
 
 __all__ = [
     "CancelledError", "Discovery", "InputError", "Instance", "MotifindError", "OutputError", "PartitionConstants",
     "Pattern", "Picture", "Primitives", "Region", "Skipped", "UsageError", "demo", "discover", "extract",
+    "Inspection", "Irregularity", "Verdict", "irregular",
 ]  # fmt: skip
 
 # Names are imported on first use, so that `import motifind` and `--help` load neither NumPy nor OpenCV.
@@ -23,7 +26,9 @@ _HOMES = {
     "api.demo": ["demo"],
     "api.discovery": ["Discovery", "discover"],
     "api.features": ["extract"],
+    "api.irregularity": ["Irregularity", "irregular"],
     "features.primitives": ["Primitives"],
+    "irregularity.results": ["Inspection", "Verdict"],
     "options": ["PartitionConstants"],
     "results": ["Instance", "Pattern", "Picture", "Region", "Skipped"],
 }

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from motifind.cli import discover
+from motifind.cli import discover, irregular
 from motifind.errors import MotifindError, UsageError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (discover.demo, discover.discover):
+for command in (discover.demo, discover.discover, irregular.irregular):
     app.command()(command)
 
 

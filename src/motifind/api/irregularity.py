@@ -1,0 +1,95 @@
+"""`motifind.irregular`."""
+
+import functools
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from motifind.api.outcome import Outcome, held_inputs
+from motifind.execution.runner import Cancelled, Progress, running
+from motifind.irregularity.constants import PUBLISHED
+from motifind.irregularity.inspection import Inspector
+from motifind.irregularity.pipeline import full_detail, oddness
+from motifind.irregularity.results import Inspections
+from motifind.media.reading import each_picture
+from motifind.media.sizes import working_size
+from motifind.media.sources import Inputs, gather
+from motifind.options import Method, PartitionConstants, choice, require
+from motifind.results import Box, Json
+
+if TYPE_CHECKING:
+    from motifind.report.page import Page
+
+
+@dataclass(frozen=True)
+class Irregularity(Inspections, Outcome):
+    """The odd spots in each picture, oddest picture first."""
+
+    _maps: dict[int, Path] = field(default_factory=dict, repr=False, compare=False, init=False)
+    """Where each picture's heat map was last saved, by its rank."""
+
+    def to_dict(self) -> Json:
+        """The document that `--json` prints. Each `map` is null until the result has been saved."""
+        images = [image.to_dict(str(self._maps[n]) if self._maps else None) for n, image in enumerate(self.images)]
+        return {"images": images, "skipped": [file.to_dict() for file in self.skipped]}
+
+    def save(self, folder: str | os.PathLike[str] | None = None, **options: Any) -> Path:
+        """As for any result, with each picture's heat map under `maps/`."""
+        from motifind.export.folder import OutputFolder
+
+        path = OutputFolder(folder).path
+        self._maps.update({n: path / "maps" / f"{n + 1}.npy" for n in range(len(self.images))})
+        return super().save(path, **options)
+
+    def _page(self, page: "Page") -> str:
+        from motifind.report.irregularity import irregularity_page
+
+        if page.folder:
+            for n, image in enumerate(self.images):
+                np.save(content := io.BytesIO(), image.heat)
+                page.folder.write(f"maps/{self._maps[n].name}", content.getvalue())
+        return irregularity_page(self, page)
+
+
+def irregular(
+    inputs: Inputs,
+    *,
+    method: str = Method.DEFAULT,
+    sensitivity: float = 1.0,
+    box: Sequence[float] | None = None,
+    constants: PartitionConstants | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    cancelled: Cancelled | None = None,
+) -> Irregularity:
+    """Mark what does not belong in each of `inputs`: files, folders, RGB or grey arrays, or PIL images.
+
+    Each picture is compared with itself only, so it must show something repetitive: a texture, or like objects.
+
+    Args:
+        method: "paper" runs section 4.2 of Yuan and Wu, with `constants`.
+        sensitivity: multiplies the heat, of which 1 is the threshold. More marks fainter flaws, and more clean parts.
+        box: x0, y0, x1, y1 of the only part to inspect, in every picture.
+        seed: draws other random partitions for the method "paper". The default method has none.
+        workers: threads, by default one for each core. The result does not depend on it.
+    """
+    published = choice(Method, method) is Method.PAPER
+    require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
+    part = None if box is None else cast("Box", tuple(box))
+    if published:
+        from motifind.irregularity.paper import oddness_as_published
+
+        inspect = Inspector(functools.partial(oddness_as_published, constants or PUBLISHED, seed), sensitivity, part)
+    else:
+        inspect = Inspector(oddness, sensitivity, part)
+    sources, skipped = gather(inputs)
+    with running(workers, progress, cancelled) as runner:
+        images, unread = each_picture(inspect, sources, skipped, runner, working_size if published else full_detail)
+    ranked = sorted(images, key=lambda image: (image.reason is not None, -image.score))
+    return Irregularity(tuple(ranked), unread, _held=held_inputs(sources))

@@ -1,0 +1,1 @@
+"""Irregularity: what has no match elsewhere in its own picture."""

@@ -1,0 +1,59 @@
+"""The sparse cue: among like objects, where are the SIFT primitives that have no match?"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.features.sift import Sift
+from motifind.irregularity.elsewhere import distances_elsewhere
+from motifind.irregularity.surface import blurred
+from motifind.media.sizes import PHOTO_PIXELS, primitive_budget
+
+APART = 1 / 14  # of the picture's side, between a primitive and its match: an object must not match its own details
+RADIUS = 0.55  # between unit descriptors: wider forgives more difference between like objects, and hides strangers
+FEWEST = 40  # primitives: fewer say nothing about what repeats
+GRID = 128  # cells along the side of the map
+WINDOWS = (1 / 50, 1 / 28)  # sigmas, as shares of the side, for small and large objects
+PRIOR = 8  # usual primitives added to each window: more asks more evidence of a stranger, and misses plainer ones
+UNMATCHED = 0.55  # the threshold, on the way from the picture's usual share of unmatched primitives to all of them
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Which primitives of a picture recur in it."""
+
+    places: Array
+    """(n, 2): x and y as shares of the picture's width and height."""
+    matched: Array
+    aspect: float
+
+    @property
+    def share(self) -> float:
+        """Of the primitives that have a match."""
+        return float(self.matched.mean()) if len(self.matched) >= FEWEST else 0.0
+
+    def heat(self, shape: tuple[int, int]) -> Array:
+        """The local share of unmatched primitives, in threshold units, as a map of `shape`."""
+        grid = math.ceil(GRID / self.aspect**0.5), math.ceil(GRID * self.aspect**0.5)
+        counts = np.zeros((*grid, 2), np.float32)
+        cells = np.clip(self.places[:, ::-1] * grid, 0, np.subtract(grid, 1)).astype(int)
+        np.add.at(counts, tuple(cells.T), np.c_[self.share - self.matched, np.ones(len(cells))])
+        heat = np.zeros(grid, np.float32)
+        for sigma in np.multiply(WINDOWS, GRID):
+            excess, total = cv2.split(blurred(counts, sigma, cv2.BORDER_CONSTANT) * np.float32(2 * np.pi * sigma**2))
+            heat = np.maximum(heat, excess / (total + PRIOR))
+        return cv2.resize(heat / (UNMATCHED * self.share), shape[::-1])
+
+
+def repeats_in(rgb: Array) -> Repeats:
+    """Match each primitive against the rest of its picture."""
+    zoom = min(math.sqrt(PHOTO_PIXELS / rgb[..., 0].size), 1)
+    width, height = (math.ceil(side * zoom) for side in rgb.shape[1::-1])
+    reduced = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
+    found = Sift()(reduced, primitive_budget(width, height))
+    apart = APART * math.sqrt(width * height)
+    distances = distances_elsewhere(found.descriptors, found.xy, np.arange(len(found)), apart)
+    return Repeats((found.xy + 0.5) / (width, height), distances < RADIUS, width / height)

@@ -1,0 +1,116 @@
+"""Dense primitives: a descriptor for each small cell of a picture, from filters that the picture itself supplies."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.execution.kernel import kernel
+
+CELL = 4  # pixels
+PATCH = 5  # pixels: the side of a filter
+RIM = PATCH // 2  # pixels at each edge that no filter is centred on
+PATCHES = 4000  # sampled to learn the filters
+LIGHT_BLUR = 16  # pixels: slower changes of brightness are light; more keeps wider stains, and more shadows
+CAST_BLUR = 12  # cells: the same for colour, which light changes less
+DARK = 12  # grey levels added before taking ratios, so that noise in the shadows is not magnified
+NOISE = 0.002  # of the brightness: contrast that rounding to 8 bits alone makes
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A picture at one scale, in float32. The first cell starts `RIM` pixels in from the top left."""
+
+    plane: Array
+    """The evenly lit pixels."""
+    energies: Array
+    """(rows, columns, 24): the mean square of each principal component of the patches, about 1 on average."""
+    tone: Array
+    """(rows, columns): how much brighter than its surroundings a cell is, as a share."""
+    colour: Array
+    """(rows, columns, 2): red and blue against green, as shares of the brightness, less those of the surroundings."""
+
+
+def cells_in(pixels: int) -> int:
+    """How many cells fit along a side."""
+    return max(pixels - 2 * RIM, 0) // CELL
+
+
+def surface_of(rgb: Array) -> Surface:
+    """Describe every cell of an RGB picture in bytes, or in float32 on the same scale."""
+    plane = evenly_lit(rgb)
+    energies = np.empty((cells_in(plane.shape[0]), cells_in(plane.shape[1]), PATCH * PATCH - 1), np.float32)
+    _energies(plane, _whitening_filters(plane), np.empty(CELL * energies.shape[1], np.float32), energies)
+    return Surface(plane, energies, _cell_means(blurred(plane, 1)), _colour(_cell_means(rgb).astype(np.float32)))
+
+
+def evenly_lit(rgb: Array) -> Array:
+    """Brightness relative to the surroundings, so that a texture looks the same in light and in shade."""
+    plane: Array = np.add(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), DARK, dtype=np.float32)
+    light = _trend(plane, LIGHT_BLUR)
+    plane /= np.maximum(light, DARK, out=light)
+    plane -= _trend(plane, LIGHT_BLUR)
+    return plane
+
+
+def _colour(rgb: Array) -> Array:
+    brightness = rgb.mean(2, keepdims=True) + 1
+    shares = (rgb[..., ::2] - rgb[..., 1:2]) / brightness
+    colour: Array = (shares - _trend(shares, CAST_BLUR)) * (brightness / (brightness + 3 * DARK))
+    return colour
+
+
+def blurred(values: Array, sigma: float, border: int = cv2.BORDER_REFLECT) -> Array:
+    return cv2.GaussianBlur(values, (0, 0), sigma, borderType=border)
+
+
+def _trend(values: Array, sigma: int) -> Array:
+    """A wide blur that continues slopes past the edges, so that a ramp of light leaves nothing behind there."""
+    height, width = values.shape[:2]
+    size = max(2 * width // sigma, 1), max(2 * height // sigma, 1)
+    small = cv2.resize(values, size, interpolation=cv2.INTER_AREA)
+    padded = np.pad(small, [(8, 8), (8, 8), (0, 0)][: small.ndim], "reflect", reflect_type="odd")
+    zoom = np.divide(size, (width, height))
+    matrix = np.c_[np.diag(zoom), zoom / 2 + 7.5]
+    return cv2.warpAffine(blurred(padded, 2), matrix, (width, height), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def _cell_means(values: Array) -> Array:
+    rows, columns = map(cells_in, values.shape[:2])
+    covered = values[RIM : RIM + CELL * rows, RIM : RIM + CELL * columns]
+    return cv2.resize(covered, (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def _whitening_filters(plane: Array) -> Array:
+    """The principal components of the patches, each scaled to unit variance. The patch's mean is left out."""
+    windows = np.lib.stride_tricks.sliding_window_view(plane, (PATCH, PATCH))
+    ys, xs = np.random.default_rng(0).integers(0, windows.shape[:2], (PATCHES, 2)).T
+    patches = windows[ys, xs].reshape(PATCHES, -1).astype(float)
+    without_mean = np.linalg.eigh(np.ones((PATCH * PATCH, PATCH * PATCH)))[1][:, :-1]
+    variances, axes = np.linalg.eigh(np.cov((patches @ without_mean).T))
+    filters = without_mean @ axes / np.sqrt(variances + (NOISE / 4) ** 2)
+    return np.ascontiguousarray(filters.T.reshape(-1, PATCH, PATCH), np.float32)
+
+
+@kernel
+def _energies(plane: Array, filters: Array, sums: Array, energies: Array) -> None:
+    for row in range(len(energies)):
+        for f in range(len(filters)):
+            sums[:] = 0
+            for y in range(CELL * row, CELL * row + CELL):
+                _add_squared_responses(plane[y : y + PATCH], filters[f], sums)
+            for column in range(energies.shape[1]):
+                total = np.float32(0)
+                for x in range(CELL):
+                    total += sums[CELL * column + x]
+                energies[row, column, f] = total / (CELL * CELL)
+
+
+def _add_squared_responses(strip: Array, weights: Array, sums: Array) -> None:
+    for x in range(len(sums)):
+        response = np.float32(0)
+        for dy in range(PATCH):
+            for dx in range(PATCH):
+                response += weights[dy, dx] * strip[dy, x + dx]
+        sums[x] += response * response
