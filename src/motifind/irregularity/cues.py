@@ -5,11 +5,11 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.irregularity.elsewhere import distances_elsewhere
-from motifind.irregularity.surface import NOISE, Surface, blurred
+from motifind.irregularity.surface import Surface, blurred
 
 SAMPLE = 3000  # cells that a covariance is estimated from
 USUAL_SHARE = 0.9  # of them: the rest may be flaws, and are left out of it
-ENERGY_NOISE = 0.02  # differences of a component's amplitude that mean nothing, however regular the picture
+ENERGY_NOISE = 0.05  # differences of a component's amplitude that mean nothing, however regular the picture
 COLOUR_NOISE = 0.01  # of the brightness: about the blotches that JPEG leaves
 REFERENCES = 1500  # cells that the others are matched against: more matches rarer details, and takes longer
 APART = 10  # cells between a place and its match, so that a flaw does not match itself
@@ -27,7 +27,7 @@ def smoothness(surface: Surface) -> Array:
 
 def tone(surface: Surface) -> Array:
     """Spots that are darker or lighter than the texture ever is."""
-    return _departure(_whitened(_pooled(surface.tone, 0.7)[..., None], NOISE))
+    return _departure(_whitened(_pooled(surface.tone, 0.7)[..., None], surface.noise))
 
 
 def colour(surface: Surface) -> Array:
@@ -39,7 +39,7 @@ def mismatch(surface: Surface) -> Array:
     """Neighbourhoods whose texture and colour recur nowhere else, even if each is common alone."""
     parts = (
         np.sqrt(cv2.pyrDown(surface.energies)) / ENERGY_NOISE,
-        cv2.pyrDown(surface.tone) / NOISE,
+        cv2.pyrDown(surface.tone) / surface.noise,
         cv2.pyrDown(surface.colour) / COLOUR_NOISE,
     )
     grid = _whitened(blurred(np.dstack(parts), 0.6), 0.5)

@@ -61,7 +61,7 @@ class Inspector:
             raise NotJudgedError(f"It is too small: the part to inspect needs {SMALLEST_SIDE} pixels each way.")
         rows, columns = judging.without_padding(pixels[y0:y1, x0:x1])
         if min(rows.stop - rows.start, columns.stop - columns.start) < SMALLEST_SIDE:
-            raise NotJudgedError(judging.BLANK)
+            raise NotJudgedError(judging.NOT_REPETITIVE)
         return slice(y0 + rows.start, y0 + rows.stop), slice(x0 + columns.start, x0 + columns.stop)
 
 

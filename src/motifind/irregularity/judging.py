@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from motifind.arrays import Array
-from motifind.irregularity.results import NotJudgedError
 from motifind.irregularity.surface import evenly_lit
 
 BLANK = "It is blank."
@@ -14,20 +13,26 @@ FAINTEST = 1.5  # grey levels of local contrast: less is sensor noise or banding
 BLOCKS = 14  # along a side, in which contrast is measured: fewer accept coarser textures, and more scenes
 UNEVEN = 0.75  # log of the contrast of a busy block over a calm one: textures stay below, and scenes lie above
 EXAMINED_SIDE = 1024  # pixels: a larger picture is reduced to tell whether it is a texture
-PLAIN_LINE = 2  # grey levels: a row or a column that varies by no more is padding
+PLAIN_LINE = 0.2  # of the variation in the median row or column: one that varies less may be padding
+MEASURED_ALONG = 512  # pixels of a row or a column that tell whether it is plain
 
 
 def without_padding(rgb: Array) -> tuple[slice, slice]:
     """The rows and columns inside any plain bars along the edges."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    rows, columns = (np.flatnonzero(np.ptp(grey, axis) > PLAIN_LINE) for axis in (1, 0))
-    if not len(rows) or not len(columns):  # stripes are plain along their length
-        return slice(0, grey.shape[0]), slice(0, grey.shape[1])
-    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+    return _between_bars(grey), _between_bars(grey.T)
 
 
-def require_texture(rgb: Array) -> None:
-    """Raise `NotJudgedError` unless the picture has contrast, and about as much of it everywhere."""
+def _between_bars(lines: Array) -> slice:
+    sample = lines[:, :: max(lines.shape[1] // MEASURED_ALONG, 1)]
+    means, deviations = sample.mean(1), sample.std(1, dtype=np.float32)
+    tolerance = max(PLAIN_LINE * np.median(deviations), 0.5)
+    bars = [(deviations <= tolerance) & (abs(means - edge) <= tolerance) for edge in (means[0], means[-1])]
+    return slice(int(bars[0].argmin()), len(lines) - int(bars[1][::-1].argmin()))
+
+
+def why_no_texture(rgb: Array) -> str | None:
+    """None if the picture has contrast, and about as much of it everywhere; else the reason not to judge it."""
     zoom = min(EXAMINED_SIDE / np.sqrt(rgb[..., 0].size), 1)
     step = int(1 / zoom)
     sample = np.ascontiguousarray(rgb[::step, ::step])  # not averaged, which would wipe out a fine weave
@@ -37,6 +42,7 @@ def require_texture(rgb: Array) -> None:
     contrast = np.sqrt(cv2.resize(squares, grid, interpolation=cv2.INTER_AREA))
     calm, busy = np.quantile(contrast, (0.1, 0.9))
     if contrast.max() * max(sample.mean(), 1) < FAINTEST:
-        raise NotJudgedError(BLANK)
+        return BLANK
     if busy > calm * np.exp(UNEVEN) or calm * sample.mean() < FAINTEST / 2:
-        raise NotJudgedError(NOT_REPETITIVE)
+        return NOT_REPETITIVE
+    return None

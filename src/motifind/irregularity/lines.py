@@ -1,4 +1,6 @@
-"""The cue for thin lines: a ridge too faint to see in one cell, summed along every direction."""
+"""The cues for thin lines: what is too faint to see in one cell, summed along every direction."""
+
+import functools
 
 import cv2
 import numpy as np
@@ -11,6 +13,10 @@ LENGTH = 48  # pixels: longer sees fainter lines, but only straighter ones
 SLOPES = 20  # in each quarter turn: enough that a line two pixels wide stays within one sum
 CLIP = 2.0  # deviations: one strong spot must not pass for a line through it
 QUIETEST = 0.5  # of what unrelated pixels would give: no direction is taken to vary less than this
+STREAK_REACH = 12  # cells each way, with the same trade as `LENGTH`
+STREAK_DIRECTIONS = 24
+STREAK_GROUND = 11  # cells: the side of the surroundings that a streak must stand out from
+STREAK_HEAT = 0.42  # its threshold: lower finds fainter creases, and marks the grain of clean pictures
 
 
 def line(surface: Surface) -> Array:
@@ -21,8 +27,28 @@ def line(surface: Surface) -> Array:
     return strongest + 2
 
 
+def streaks(heat: Array) -> Array:
+    """In threshold units, the lines along which a cue's `heat` stays a little up: a crease, a wrong thread."""
+    excess = heat.clip(-1, 1)
+    excess -= cv2.blur(excess, (STREAK_GROUND,) * 2)
+    means = (cv2.filter2D(excess, -1, stroke, borderType=cv2.BORDER_CONSTANT) for stroke in _strokes())
+    return np.asarray(functools.reduce(np.maximum, means) / STREAK_HEAT, np.float32)
+
+
+@functools.cache
+def _strokes() -> list[Array]:
+    """Kernels that average along a line in each direction."""
+    strokes = []
+    for angle in np.arange(STREAK_DIRECTIONS) * np.pi / STREAK_DIRECTIONS:
+        end = np.rint(STREAK_REACH * np.array([np.cos(angle), np.sin(angle)])).astype(int)
+        stroke = np.zeros((2 * STREAK_REACH + 1,) * 2, np.float32)
+        cv2.line(stroke, (STREAK_REACH - end).tolist(), (STREAK_REACH + end).tolist(), 1)
+        strokes.append(stroke / stroke.sum())
+    return strokes
+
+
 def _steep(plane: Array) -> Array:
-    """The same for the lines that are nearer to upright than to level."""
+    """`line` for the lines that are nearer to upright than to level."""
     ridges = cv2.filter2D(blurred(plane, 0.8), -1, np.array([[-1, 0, 2, 0, -1]], np.float32))
     ridges /= float(ridges[::3, ::3].std()) + 1e-4
     np.clip(ridges, -CLIP, CLIP, out=ridges)

@@ -1,7 +1,6 @@
 """The default method: what has no match elsewhere in this picture, by dense primitives and by sparse ones?"""
 
 import contextlib
-import functools
 import math
 import threading
 
@@ -10,13 +9,14 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.irregularity import dense, judging
+from motifind.irregularity.results import NotJudgedError
 from motifind.irregularity.strangers import repeats_in
 from motifind.irregularity.surface import CELL, blurred
 
 FULL_DETAIL_PIXELS = 26_000_000  # a larger picture is reduced to this, which bounds the memory that it takes
 LARGE_PIXELS = 4_000_000  # only two pictures beyond this size are inspected at once, however many workers there are
 REPEATING = 0.5  # the share of matched primitives from which a picture is one of like objects
-HALO = 0.8  # the most heat that a flaw lends its surroundings; below 1, so that this alone marks nothing
+COPIES = 0.75  # the same share from which that holds in an even texture, whose matches come and go by chance
 HALO_REACH = 1 / 28  # a sigma, as a share of the picture's side
 HALO_HALF = 0.02  # the blurred excess over the threshold at which a halo has half its height
 
@@ -34,12 +34,13 @@ def oddness(rgb: Array) -> Array:
     shape = rgb.shape[0] // CELL, rgb.shape[1] // CELL
     with _large if rgb[..., 0].size > LARGE_PIXELS else contextlib.nullcontext():
         repeats = repeats_in(rgb)
-        if repeats.share >= REPEATING:
-            heat = repeats.heat(shape)
-        else:
-            judging.require_texture(rgb)
-            heat = np.zeros(shape, np.float32)
-        heat = functools.reduce(np.maximum, dense.heat_maps(rgb, shape), heat)
+        objection = judging.why_no_texture(rgb)
+        like_objects = repeats.share >= (REPEATING if objection else COPIES)
+        if objection and not like_objects:
+            raise NotJudgedError(objection)
+        heat = dense.dense_heat(rgb, shape, repeats.coverage if like_objects else None)
+    if like_objects:
+        heat = np.maximum(heat, repeats.heat(shape))
     return np.maximum(heat, _halo(heat))
 
 
@@ -48,5 +49,5 @@ def _halo(heat: Array) -> Array:
     size = [math.ceil(side / 4) for side in heat.shape[::-1]]
     excess = cv2.resize(np.maximum(heat - 1, 0), size, interpolation=cv2.INTER_AREA)
     near = cv2.resize(blurred(excess, HALO_REACH * math.sqrt(excess.size)), heat.shape[::-1])
-    halo: Array = HALO * near / (near + HALO_HALF)
+    halo: Array = dense.FRINGE * near / (near + HALO_HALF)
     return halo

@@ -15,6 +15,8 @@ from motifind.media.sizes import PHOTO_PIXELS, primitive_budget
 APART = 1 / 14  # of the picture's side, between a primitive and its match: an object must not match its own details
 RADIUS = 0.55  # between unit descriptors: wider forgives more difference between like objects, and hides strangers
 FEWEST = 40  # primitives: fewer say nothing about what repeats
+FOOTPRINT = 3  # sizes of a primitive: the radius of what it is taken to cover
+LEAST_FOOTPRINT = 1 / 32  # of the side: less follows small objects closer, and leaves gaps in plain ones
 GRID = 128  # cells along the side of the map
 WINDOWS = (1 / 50, 1 / 28)  # sigmas, as shares of the side, for small and large objects
 PRIOR = 8  # usual primitives added to each window: more asks more evidence of a stranger, and misses plainer ones
@@ -27,6 +29,8 @@ class Repeats:
 
     places: Array
     """(n, 2): x and y as shares of the picture's width and height."""
+    sizes: Array
+    """As shares of its side, the root of its area."""
     matched: Array
     aspect: float
 
@@ -35,13 +39,30 @@ class Repeats:
         """Of the primitives that have a match."""
         return float(self.matched.mean()) if len(self.matched) >= FEWEST else 0.0
 
+    @property
+    def coverage(self) -> float:
+        """The share of the picture in which primitives have a match."""
+        covered = np.zeros(self._grid, np.uint8)
+        radii = np.maximum(FOOTPRINT * self.sizes[self.matched], LEAST_FOOTPRINT) * GRID
+        for (row, column), radius in zip(self._cells[self.matched].tolist(), radii.tolist(), strict=True):
+            cv2.circle(covered, (column, row), round(radius), 1, cv2.FILLED)
+        return float(covered.mean())
+
+    @property
+    def _grid(self) -> tuple[int, int]:
+        return math.ceil(GRID / self.aspect**0.5), math.ceil(GRID * self.aspect**0.5)
+
+    @property
+    def _cells(self) -> Array:
+        """Each primitive's row and column in the grid."""
+        cells: Array = np.clip(self.places[:, ::-1] * self._grid, 0, np.subtract(self._grid, 1)).astype(int)
+        return cells
+
     def heat(self, shape: tuple[int, int]) -> Array:
         """The local share of unmatched primitives, in threshold units, as a map of `shape`."""
-        grid = math.ceil(GRID / self.aspect**0.5), math.ceil(GRID * self.aspect**0.5)
-        counts = np.zeros((*grid, 2), np.float32)
-        cells = np.clip(self.places[:, ::-1] * grid, 0, np.subtract(grid, 1)).astype(int)
-        np.add.at(counts, tuple(cells.T), np.c_[self.share - self.matched, np.ones(len(cells))])
-        heat = np.zeros(grid, np.float32)
+        counts = np.zeros((*self._grid, 2), np.float32)
+        np.add.at(counts, tuple(self._cells.T), np.c_[self.share - self.matched, np.ones(len(self.matched))])
+        heat = np.zeros(self._grid, np.float32)
         for sigma in np.multiply(WINDOWS, GRID):
             excess, total = cv2.split(blurred(counts, sigma, cv2.BORDER_CONSTANT) * np.float32(2 * np.pi * sigma**2))
             heat = np.maximum(heat, excess / (total + PRIOR))
@@ -54,6 +75,6 @@ def repeats_in(rgb: Array) -> Repeats:
     width, height = (math.ceil(side * zoom) for side in rgb.shape[1::-1])
     reduced = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
     found = Sift()(reduced, primitive_budget(width, height))
-    apart = APART * math.sqrt(width * height)
-    distances = distances_elsewhere(found.descriptors, found.xy, np.arange(len(found)), apart)
-    return Repeats((found.xy + 0.5) / (width, height), distances < RADIUS, width / height)
+    side = math.sqrt(width * height)
+    distances = distances_elsewhere(found.descriptors, found.xy, np.arange(len(found)), APART * side)
+    return Repeats((found.xy + 0.5) / (width, height), found.sizes / side, distances < RADIUS, width / height)

@@ -14,8 +14,10 @@ RIM = PATCH // 2  # pixels at each edge that no filter is centred on
 PATCHES = 4000  # sampled to learn the filters
 LIGHT_BLUR = 16  # pixels: slower changes of brightness are light; more keeps wider stains, and more shadows
 CAST_BLUR = 12  # cells: the same for colour, which light changes less
+TREND_SIGMA = 4  # pixels of the reduced copy on which those wide blurs are made: more is more exact, and slower
 DARK = 12  # grey levels added before taking ratios, so that noise in the shadows is not magnified
-NOISE = 0.002  # of the brightness: contrast that rounding to 8 bits alone makes
+ROUNDING = 0.002  # of the brightness: contrast that rounding to 8 bits alone makes
+RIPPLE = 0.02  # of a pattern's contrast: the beats that sampling it makes; more hides them better, and faint flaws too
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class Surface:
 
     plane: Array
     """The evenly lit pixels."""
+    noise: float
+    """Contrast that means nothing, as a share of the brightness."""
     energies: Array
     """(rows, columns, 24): the mean square of each principal component of the patches, about 1 on average."""
     tone: Array
@@ -37,12 +41,17 @@ def cells_in(pixels: int) -> int:
     return max(pixels - 2 * RIM, 0) // CELL
 
 
-def surface_of(rgb: Array) -> Surface:
-    """Describe every cell of an RGB picture in bytes, or in float32 on the same scale."""
+def surface_of(rgb: Array, noise: float | None = None) -> Surface:
+    """Describe every cell of an RGB picture in bytes, or in float32 on the same scale.
+
+    A reduced picture takes the `noise` of the full one.
+    """
     plane = evenly_lit(rgb)
+    noise = noise or max(ROUNDING, RIPPLE * float(plane[::3, ::3].std()))
     energies = np.empty((cells_in(plane.shape[0]), cells_in(plane.shape[1]), PATCH * PATCH - 1), np.float32)
-    _energies(plane, _whitening_filters(plane), np.empty(CELL * energies.shape[1], np.float32), energies)
-    return Surface(plane, energies, _cell_means(blurred(plane, 1)), _colour(_cell_means(rgb).astype(np.float32)))
+    _energies(plane, _whitening_filters(plane, noise), np.empty(CELL * energies.shape[1], np.float32), energies)
+    colour = _colour(_cell_means(rgb).astype(np.float32))
+    return Surface(plane, noise, energies, _cell_means(blurred(plane, 1)), colour)
 
 
 def evenly_lit(rgb: Array) -> Array:
@@ -57,7 +66,10 @@ def evenly_lit(rgb: Array) -> Array:
 def _colour(rgb: Array) -> Array:
     brightness = rgb.mean(2, keepdims=True) + 1
     shares = (rgb[..., ::2] - rgb[..., 1:2]) / brightness
-    colour: Array = (shares - _trend(shares, CAST_BLUR)) * (brightness / (brightness + 3 * DARK))
+    rough = shares - _trend(shares, CAST_BLUR)
+    usual = np.quantile(np.abs(rough[::3, ::3]), 0.9)
+    cast = _trend(shares - rough + rough.clip(-usual, usual), CAST_BLUR)  # a strong stain must not tint the cast
+    colour: Array = (shares - cast) * (brightness / (brightness + 3 * DARK))
     return colour
 
 
@@ -66,14 +78,26 @@ def blurred(values: Array, sigma: float, border: int = cv2.BORDER_REFLECT) -> Ar
 
 
 def _trend(values: Array, sigma: int) -> Array:
-    """A wide blur that continues slopes past the edges, so that a ramp of light leaves nothing behind there."""
+    """A wide blur that follows slopes up to the edges, so that a ramp of light leaves nothing behind there."""
     height, width = values.shape[:2]
-    size = max(2 * width // sigma, 1), max(2 * height // sigma, 1)
+    size = max(TREND_SIGMA * width // sigma, 2), max(TREND_SIGMA * height // sigma, 2)
     small = cv2.resize(values, size, interpolation=cv2.INTER_AREA)
-    padded = np.pad(small, [(8, 8), (8, 8), (0, 0)][: small.ndim], "reflect", reflect_type="odd")
-    zoom = np.divide(size, (width, height))
-    matrix = np.c_[np.diag(zoom), zoom / 2 + 7.5]
-    return cv2.warpAffine(blurred(padded, 2), matrix, (width, height), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    for _ in range(2):
+        small = cv2.transpose(_fitted_along_rows(small))
+    return cv2.resize(small, (width, height))
+
+
+def _fitted_along_rows(values: Array) -> Array:
+    """At each place, the height of the straight line that best fits the row under a Gaussian window."""
+    offsets = np.arange(-3 * TREND_SIGMA, 3 * TREND_SIGMA + 1, dtype=np.float32)[None]
+    window = np.exp(-0.5 * (offsets / TREND_SIGMA) ** 2)
+
+    def moment(of: Array, order: int) -> Array:
+        return cv2.filter2D(of, -1, window * offsets**order, borderType=cv2.BORDER_CONSTANT)
+
+    weight, first, second = (moment(np.ones_like(values[:1]), order) for order in range(3))
+    fitted: Array = (second * moment(values, 0) - first * moment(values, 1)) / (weight * second - first**2)
+    return fitted
 
 
 def _cell_means(values: Array) -> Array:
@@ -82,14 +106,14 @@ def _cell_means(values: Array) -> Array:
     return cv2.resize(covered, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
-def _whitening_filters(plane: Array) -> Array:
+def _whitening_filters(plane: Array, noise: float) -> Array:
     """The principal components of the patches, each scaled to unit variance. The patch's mean is left out."""
     windows = np.lib.stride_tricks.sliding_window_view(plane, (PATCH, PATCH))
     ys, xs = np.random.default_rng(0).integers(0, windows.shape[:2], (PATCHES, 2)).T
     patches = windows[ys, xs].reshape(PATCHES, -1).astype(float)
     without_mean = np.linalg.eigh(np.ones((PATCH * PATCH, PATCH * PATCH)))[1][:, :-1]
     variances, axes = np.linalg.eigh(np.cov((patches @ without_mean).T))
-    filters = without_mean @ axes / np.sqrt(variances + (NOISE / 4) ** 2)
+    filters = without_mean @ axes / np.sqrt(variances + (noise / 2) ** 2)
     return np.ascontiguousarray(filters.T.reshape(-1, PATCH, PATCH), np.float32)
 
 
