@@ -81,8 +81,8 @@ class Growth:
                     continue
                 found = links.Comparison(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
-                if motifs.is_whole(found) and geometry.plausible(matrix, motif.outline):
-                    motif.members.append(Member(view, matrix, found.share * member.score, motifs.few(points)))
+                if motifs.is_whole(found, motif.agreement) and links.convincing(lead.fit, found) and geometry.plausible(matrix, motif.outline):
+                    motif.members.append(Member(view, matrix, found.share, motifs.few(points)))
                     self._claim(motif, motif.members[-1])
                     return True
         return False
@@ -102,7 +102,7 @@ class Growth:
     def _search(self, motif: Motif) -> bool:
         """Add members while the likeliest views keep giving them. Returns whether there were any."""
         primitives, before = motif.primitives(), len(motif.members)
-        task = functools.partial(motifs.members_in, motif.exemplar, motif.outline)
+        task = functools.partial(motifs.members_in, motif.exemplar, motif.outline, motif.agreement)
         likely = self._candidates.views_like(motif.exemplar, primitives)
         while batch := [(view, motif.places(view)) for view in itertools.islice(likely, VIEWS_AT_ONCE)]:
             found = list(self._runner.map(task, batch))

@@ -1,6 +1,6 @@
 """From two pictures to the places that they share: match-sets, partition votes, a geometric fit, and the pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from motifind.matching.match_sets import RADIUS, match_sets
 from motifind.matching.verification import Fit, Fits
 from motifind.partition.voting import vote_on_matches
 
+USUAL=.6
 TRIES = 48  # fits for one pair of pictures, proposed by the matches with most votes
 MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
 FIT_WEIGHT = 3.0  # agreeing windows that one perfect match is worth
@@ -65,7 +66,9 @@ def voted_fits(first: View, chosen: Encoded, second: View, least: float = MIN_FI
     matches = match_sets(chosen, others, radius)
     if first.picture == second.picture:
         matches = matches.apart()
-    if len(matches) < 2:
+    rarity = np.minimum(chosen.rarity[matches.first], others.rarity[matches.second]) / np.float32(255)
+    matches = replace(matches, strength=matches.strength * rarity)
+    if matches.strength.sum() < least:
         return []
     partitions, points = (first.partitions, second.partitions), (chosen.xy, others.xy)
     votes = vote_on_matches(partitions, points, (matches.first, matches.second), matches.changes)
@@ -107,6 +110,6 @@ def needed(fit: Fit) -> float:
     return max(MIN_EVIDENCE - FIT_WEIGHT * fit.score, 5)
 
 
-def convincing(fit: Fit, alignment: Alignment) -> bool:
-    """Whether matches and pixels together rule out chance."""
-    return alignment.score * min(alignment.share / FULL_SHARE, 1) >= needed(fit)
+def convincing(fit: Fit, alignment: Alignment, usual: float = 1) -> bool:
+    """Whether matches and pixels together rule out chance. Less is asked where the `usual` share is low, as for a watermark."""
+    return alignment.score * min(alignment.share / min(FULL_SHARE, USUAL * usual), 1) >= needed(fit)

@@ -14,6 +14,7 @@ from motifind.execution.runner import Runner
 from motifind.features.encoding import Encoded
 from motifind.matching import outline as outlining
 from motifind.matching.alignment import Alignment, align
+from motifind.matching.distinctness import is_distinct
 from motifind.matching.canvas import Pyramid
 
 WITNESSES = 5  # instances that are compared with the exemplar to draw the outline
@@ -23,6 +24,8 @@ OWN_REACH = 1.8
 SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lies in it stays a pattern of its own
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
+MIN_LIKENESS = 0.3  # of the agreement that is usual for the pattern: lower admits things that share only a frame
+MIN_WINDOWS = 15
 SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
 MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
 MEMBER_RADIUS = 0.8
@@ -58,6 +61,11 @@ class Motif:
     def exemplar(self) -> View:
         return self.members[0].view
 
+    @property
+    def agreement(self) -> float:
+        """The share of the pattern on which its members usually agree with the exemplar."""
+        return float(np.median([member.score for member in self.members[1:]]))
+
     def polygon(self, member: Member) -> Array:
         """A member's outline in its own view."""
         return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
@@ -89,7 +97,7 @@ def rebased(motif: Motif) -> Motif:
 
 def appears_in(motif: Motif, view: View) -> bool:
     """Whether a picture from outside the collection shows the motif."""
-    return bool(members_in(motif.exemplar, motif.outline, (view, [])))
+    return bool(members_in(motif.exemplar, motif.outline, motif.agreement, (view, [])))
 
 
 def found_on(link: links.Link) -> Motif:
@@ -119,7 +127,9 @@ def redraw(motif: Motif) -> None:
 
     def adopt(outline: Array) -> bool:
         usable = geometry.area(outline) > 0.3 * geometry.area(motif.outline)
-        if usable := usable and all(geometry.plausible(m.matrix, outline) for m in motif.members):
+        usable = usable and all(geometry.plausible(member.matrix, outline) for member in motif.members)
+        witness = motif.members[best[0]]
+        if usable := usable and is_distinct(motif.exemplar.primitives, witness.view.primitives, witness.matrix, outline):
             motif.outline = outline
         return usable
 
@@ -158,7 +168,7 @@ def _own_outline(job: tuple[View, Array]) -> Array:
     return outlining.grow([(pixels, np.eye(3))], polygon, OWN_REACH) if pixels else polygon
 
 
-def members_in(exemplar: View, outline: Array, job: tuple[View, list[Array]]) -> list[Member]:
+def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, list[Array]]) -> list[Member]:
     """The instances of an exemplar in a view, other than at the places already taken."""
     view, taken = job[0], list(job[1])
     primitives, comparison = exemplar.within(outline), functools.cache(lambda: links.Comparison(exemplar, view))
@@ -170,7 +180,7 @@ def members_in(exemplar: View, outline: Array, job: tuple[View, list[Array]]) ->
         if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):
             matrix = comparison().align(matrix, region, fit.points[0]).matrix
         alignment = comparison().align(matrix, outline, fit.points[0], links.needed(fit) / 2)
-        if links.convincing(fit, alignment) and is_whole(alignment) and is_free(alignment.matrix, outline, taken):
+        if links.convincing(fit, alignment, usual) and is_whole(alignment, usual) and is_free(alignment.matrix, outline, taken):
             found.append(Member(view, alignment.matrix, alignment.share, few(fit.points[1])))
             taken.append(geometry.moved(alignment.matrix, outline))
         elif (misses := misses + 1) >= MISSES:
@@ -178,9 +188,12 @@ def members_in(exemplar: View, outline: Array, job: tuple[View, list[Array]]) ->
     return found
 
 
-def is_whole(alignment: Alignment) -> bool:
-    """Whether an alignment over a pattern's outline shows the pattern, and not just one part of it."""
-    return alignment.extent >= MIN_EXTENT
+def is_whole(alignment: Alignment, usual: float) -> bool:
+    """Whether an alignment over a pattern's outline shows the pattern, and not just one part of it.
+
+    `usual` is the share on which the known members agree.
+    """
+    return alignment.extent >= MIN_EXTENT and alignment.share >= MIN_LIKENESS * usual and alignment.score >= MIN_WINDOWS
 
 
 def is_free(matrix: Array, outline: Array, taken: list[Array]) -> bool:

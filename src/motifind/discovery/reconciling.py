@@ -8,10 +8,13 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
+from motifind.discovery.links import Comparison
 from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free
 from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
+MIN_MEETINGS = 0.2
+ABSORB=0.15
 ON_TOP = 0.6  # of the smaller outline
 MIN_OWN = 0.4  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
@@ -56,7 +59,8 @@ def _share(whole: Motif, part: Motif, outer: Member, inner: Member) -> float:
 
 def _is_same(whole: Motif, part: Motif, members: list[tuple[Member, Member]]) -> bool:
     least = SCENE_SHARE if whole.is_scene(members[0][0]) else PART_SHARE
-    return _share(whole, part, *members[0]) > least
+    often = len(members) >= MIN_MEETINGS * min(len(whole.members), len(part.members))
+    return often and _share(whole, part, *members[0]) > least
 
 
 def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
@@ -84,4 +88,6 @@ def _absorb(whole: Motif, part: Motif, outer: Member, inner: Member) -> None:
         if not geometry.plausible(matrix, whole.outline):  # perspective measured on a part need not hold beyond it
             matrix = geometry.affine_near(matrix, anchor)
         if is_free(matrix, whole.outline, whole.places(member.view)):
-            whole.members.append(Member(member.view, matrix, member.score * inner.score, member.inliers))
+            found = Comparison(whole.exemplar, member.view).align(matrix, whole.outline, geometry.moved(np.linalg.inv(matrix), member.inliers))
+            if found.share >= ABSORB * whole.agreement:
+                whole.members.append(Member(member.view, matrix, found.share, member.inliers))

@@ -16,8 +16,8 @@ from motifind.retrieval.inverted import Effort, InvertedFile
 from motifind.retrieval.sightings import all_sightings, sightings
 
 # Every picture asks with little effort, since one link is enough to start a pattern; its exemplar then asks hard.
-PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.15)
-COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.15)
+PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.15, rare=True)
+COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.15, rare=True)
 MIN_PAIR_SCORE = 0.8  # lower finds fainter patterns, and compares more unrelated pictures
 MIN_VIEW_SCORE = 0.5
 PARTNERS = 2  # for one region of a picture: enough to span a pattern's instances without comparing all their pairs

@@ -8,9 +8,10 @@ from pathlib import Path
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.errors import InputError
-from motifind.features.encoding import Encoded, encode
+from motifind.features.encoding import Encoded
 from motifind.features.primitives import Extractor
 from motifind.matching.canvas import Pyramid
+from motifind.matching.rarity import encode_rare_first
 from motifind.media.cache import PixelCache
 from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.media.sources import Source
@@ -66,4 +67,4 @@ def view_of(
     """Extract a decoded picture's primitives."""
     size = pixels.shape[1], pixels.shape[0]
     cache.put(picture, pixels)
-    return View(picture, size, source, encode(extractor, pixels, primitive_budget(*size)), cache, seed)
+    return View(picture, size, source, encode_rare_first(extractor, pixels, primitive_budget(*size)), cache, seed)

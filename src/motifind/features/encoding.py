@@ -24,6 +24,8 @@ class Encoded:
     """(n, d / 2) uint8. Low nibbles hold the descriptor's first half; high nibbles the half that a mirror negates."""
     colours: Array
     """(n, 2) int8."""
+    rarity: Array
+    """(n,) uint8: 255 for a primitive that has few look-alikes in its own picture."""
     mirrors: bool = True
     """Whether mirrored matches can be told from the codes."""
 
@@ -31,7 +33,7 @@ class Encoded:
         return len(self.poses)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(self.poses[chosen], self.codes[chosen], self.colours[chosen], self.mirrors)
+        return type(self)(self.poses[chosen], self.codes[chosen], self.colours[chosen], self.rarity[chosen], self.mirrors)
 
     @property
     def xy(self) -> Array:
@@ -39,27 +41,27 @@ class Encoded:
 
     def columns(self) -> dict[str, Array]:
         """The arrays to store."""
-        return {"poses": packed(self.poses), "codes": self.codes, "colours": self.colours}
+        return {"poses": packed(self.poses), "codes": self.codes, "colours": self.colours, "rarity": self.rarity}
 
     @classmethod
     def of(cls, columns: Mapping[str, Array]) -> Self:
         """From stored arrays."""
-        return cls(unpacked(columns["poses"]), columns["codes"], columns["colours"])
+        return cls(unpacked(columns["poses"]), columns["codes"], columns["colours"], columns["rarity"])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """All of `parts`, in order."""
-        poses, codes, colours = (
-            np.concatenate([getattr(p, name) for p in parts]) for name in ("poses", "codes", "colours")
-        )
-        return cls(poses, codes, colours, parts[0].mirrors)
+        columns = ([getattr(part, name) for part in parts] for name in ("poses", "codes", "colours", "rarity"))
+        poses, codes, colours, rarity = map(np.concatenate, columns)
+        return cls(poses, codes, colours, rarity, parts[0].mirrors)
 
 
 def encode(extractor: Extractor, pixels: Array, budget: int) -> Encoded:
     """Extract from an RGB picture, and quantise."""
     primitives = extractor(pixels, budget)
     poses = np.column_stack([primitives.xy, primitives.sizes, primitives.angles]).astype(np.float32)
-    return Encoded(poses, quantised(primitives.descriptors), colours_at(pixels, poses), extractor.mirrors)
+    rarity = np.full(len(poses), 255, np.uint8)
+    return Encoded(poses, quantised(primitives.descriptors), colours_at(pixels, poses), rarity, extractor.mirrors)
 
 
 def quantised(descriptors: Array) -> Array:

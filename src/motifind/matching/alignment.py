@@ -23,6 +23,8 @@ NOISE = 1.5  # grey levels of detail below which a window counts as blank
 MIN_CORRELATION = 0.55
 SHARP = 0.1  # the peak's curvature in its flattest direction at which a window counts in full; an edge has none
 MAX_ERROR = 1.5  # pixels between where a window agrees best and where the map puts it
+CORE = 0.6  # of the region's size: its middle, which tells things apart that share only a frame
+CORE_LENIENCE = 1.5
 SETTLED = 0.6  # pixels: a round that moves the region less is the last
 ROUNDS = 4
 STIFFNESS = np.array([0.002, 0.005, 0.005, 0.002, 0.005, 0.005, 0.01, 0.01])  # against changes that few windows ask for
@@ -36,7 +38,7 @@ class Alignment:
     score: float
     """The number of windows that agree, each weighted by how well, and by how firmly it fixes its place."""
     share: float
-    """`score` over what a perfect copy would get."""
+    """`score` over what a perfect copy would get; less if the middle agrees far worse than the rest."""
     support: Array
     """The polygon of the first picture over which windows agree."""
     extent: float
@@ -72,7 +74,9 @@ def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up
             break
     support, detailed = (_covering(centres[chosen]) for chosen in (agreement > 0.2, perfect * visible > 0.4))
     extent = geometry.area(support) / max(geometry.area(detailed), 1)
+    core = geometry.inside(canvas.of(geometry.grown(region, CORE)), centres) * visible
     share = float(agreement.sum() / max(perfect @ visible, 1))
+    share = min(share, CORE_LENIENCE * float(agreement @ core + 2 * share) / float(perfect @ core + 2))
     return Alignment(matrix, float(agreement.sum()), share, geometry.moved(canvas.matrix, support), extent)
 
 

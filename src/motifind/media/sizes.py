@@ -8,7 +8,7 @@ MAX_REDUCTION = 4  # so that a large scan keeps its small marks
 MAX_SIDE = 13_000  # of a working copy, so that positions fit 16 bits
 SLACK = 1.2  # a picture within this factor of its working size, side for side, is not resampled
 PRIMITIVES_PER_SIDE_PIXEL = 5.8  # 3,200 at 640 x 480
-LISTED_SHARE = 0.46  # more finds smaller things through an index, and makes it larger and slower
+LISTED_SHARE = 0.455  # more finds smaller things through an index, and makes it larger and slower
 
 
 def working_size(width: float, height: float) -> tuple[int, int]:

@@ -31,6 +31,8 @@ class Effort:
     """Of a stranger's squared distance."""
     nearest_stranger: float
     """The least squared distance put down to a stranger, so that a thing with many copies still stands out."""
+    rare: bool = False
+    """Whether to discount the primitives that are common in their own picture."""
 
 
 @dataclass(frozen=True, eq=False)

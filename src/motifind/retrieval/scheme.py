@@ -7,9 +7,9 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
-from motifind.features.encoding import encode
 from motifind.features.sift import Sift
-from motifind.media.sizes import listed_budget
+from motifind.matching.rarity import encode_rare_first
+from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.retrieval import vocabulary as vocabularies
 from motifind.retrieval.inverted import postings
 from motifind.retrieval.vocabulary import Vocabulary
@@ -43,7 +43,8 @@ class SiftScheme:
     name = Sift().name
 
     def columns(self, pixels: Array) -> Arrays:
-        return encode(Sift(), pixels, listed_budget(pixels.shape[1], pixels.shape[0])).columns()
+        size = pixels.shape[1], pixels.shape[0]
+        return encode_rare_first(Sift(), pixels, primitive_budget(*size))[: listed_budget(*size)].columns()
 
     def samples(self, primitives: int) -> int:
         return vocabularies.samples_for(primitives)

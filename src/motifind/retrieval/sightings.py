@@ -42,6 +42,8 @@ def sightings(
         matches, pictures = matches[allowed], pictures[allowed]
     unlike = unlikeness(query.colours[matches.first], index.colours(matches.second))
     strength = matches.strength * (1 - COLOUR_PENALTY * unlike) * (1 - np.float32(MIRROR_PENALTY) * matches.mirrored)
+    if effort.rare:
+        strength *= query.rarity[matches.first] / np.float32(255)
     fits = Fits(replace(matches, strength=strength), pictures, strength, least, TRIES)
     weights = np.bincount(pictures, strength, index.pictures)
     return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))

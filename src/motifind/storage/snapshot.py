@@ -44,7 +44,8 @@ class Snapshot:
         self.files: int = db.execute("SELECT count(*) FROM files").fetchone()[0]
         self._rows: list[Any] = db.execute(
             "SELECT pictures.id, path, size, digest, working_width, working_height,"
-            " width, height, page, time, until, shot FROM files JOIN pictures ON file = files.id ORDER BY path, page, time"
+            " width, height, page, time, until, shot"
+            " FROM files JOIN pictures ON file = files.id ORDER BY path, page, time"
         ).fetchall()
         self.numbers: Mapping[int, int] = {row[0]: number for number, row in enumerate(self._rows)}
         """From a picture's id to its number."""
