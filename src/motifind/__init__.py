@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from motifind.results import Instance, Pattern, Picture, Region, Skipped
 
 __all__ = [
-    "CancelledError", "Discovery", "InputError", "Instance", "MotifindError", "OutputError", "PartitionConstants",
-    "Pattern", "Picture", "Primitives", "Region", "Skipped", "UsageError", "demo", "discover", "extract",
-    "Inspection", "Irregularity", "Verdict", "irregular",
+    "CancelledError", "Discovery", "InputError", "Inspection", "Instance", "Irregularity", "MotifindError",
+    "OutputError", "PartitionConstants", "Pattern", "Picture", "Primitives", "Region", "Skipped", "UsageError",
+    "Verdict", "demo", "discover", "extract", "irregular",
 ]  # fmt: skip
 
 # Names are imported on first use, so that `import motifind` and `--help` load neither NumPy nor OpenCV.

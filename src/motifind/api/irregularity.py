@@ -6,21 +6,21 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from motifind.api.outcome import Outcome, held_inputs
 from motifind.execution.runner import Cancelled, Progress, running
 from motifind.irregularity.constants import PUBLISHED
-from motifind.irregularity.inspection import Inspector
+from motifind.irregularity.inspection import Inspector, as_box
 from motifind.irregularity.pipeline import full_detail, oddness
 from motifind.irregularity.results import Inspections
 from motifind.media.reading import each_picture
 from motifind.media.sizes import working_size
 from motifind.media.sources import Inputs, gather
 from motifind.options import Method, PartitionConstants, choice, require
-from motifind.results import Box, Json
+from motifind.results import Json
 
 if TYPE_CHECKING:
     from motifind.report.page import Page
@@ -81,7 +81,8 @@ def irregular(
     """
     published = choice(Method, method) is Method.PAPER
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
-    part = None if box is None else cast("Box", tuple(box))
+    require(seed >= 0, "The seed must be 0 or more.")
+    part = None if box is None else as_box(box)
     if published:
         from motifind.irregularity.paper import oddness_as_published
 

@@ -1,4 +1,7 @@
-"""The ways in which a cell can differ from the rest of its picture. Each gives a positive map, higher being odder."""
+"""The ways in which a cell can differ from the rest of its picture. Each gives a positive map, higher being odder.
+
+Each pools over about as many cells as the smallest flaw of its kind covers; the coarser scales see the larger ones.
+"""
 
 import cv2
 import numpy as np
@@ -79,4 +82,5 @@ def _length(vectors: Array) -> Array:
 
 def _departure(whitened: Array) -> Array:
     """The length of a few whitened values, kept from falling to 0 where they happen to cross their mean."""
-    return np.sqrt(blurred(_length(whitened) ** 2, 0.7) + 3)
+    departure: Array = np.sqrt(blurred(_length(whitened) ** 2, 0.7) + 3)
+    return departure

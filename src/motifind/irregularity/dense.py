@@ -30,9 +30,9 @@ class Cue:
 
 
 CUES = (
-    Cue(cues.detail, 3.4, 1.45, 49),
+    Cue(cues.detail, 3.5, 1.45, 49),
     Cue(cues.smoothness, 3.4, 1.7, 1000),
-    Cue(cues.tone, 4.1, 2.0, 1000),
+    Cue(cues.tone, 4.1, 2.0, 2000),
     Cue(cues.colour, 4.6, 1.5, 150),
     Cue(cues.mismatch, 9.0, 2.5, 2000),
     Cue(lines.line, 3.7, 1.62, 1000),

@@ -16,7 +16,7 @@ QUIETEST = 0.5  # of what unrelated pixels would give: no direction is taken to 
 STREAK_REACH = 12  # cells each way, with the same trade as `LENGTH`
 STREAK_DIRECTIONS = 24
 STREAK_GROUND = 11  # cells: the side of the surroundings that a streak must stand out from
-STREAK_HEAT = 0.42  # its threshold: lower finds fainter creases, and marks the grain of clean pictures
+STREAK_HEAT = 0.40  # its threshold: lower finds fainter creases, and marks the grain of clean pictures
 
 
 def line(surface: Surface) -> Array:
@@ -49,7 +49,7 @@ def _strokes() -> list[Array]:
 
 def _steep(plane: Array) -> Array:
     """`line` for the lines that are nearer to upright than to level."""
-    ridges = cv2.filter2D(blurred(plane, 0.8), -1, np.array([[-1, 0, 2, 0, -1]], np.float32))
+    ridges: Array = cv2.filter2D(blurred(plane, 0.8), -1, np.array([[-1, 0, 2, 0, -1]], np.float32))
     ridges /= float(ridges[::3, ::3].std()) + 1e-4
     np.clip(ridges, -CLIP, CLIP, out=ridges)
     height, width = ridges.shape

@@ -17,7 +17,7 @@ class Verdict(StrEnum):
 
 
 class NotJudgedError(Exception):
-    """Raised by a method for a picture that it cannot judge. It becomes that picture's `reason`, and goes no further."""
+    """A method cannot judge a picture. The message becomes that picture's `reason`, and no caller sees the error."""
 
 
 @dataclass(frozen=True)

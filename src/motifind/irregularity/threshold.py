@@ -61,5 +61,5 @@ def _recurring_peak(heat: Array) -> float:
     if count <= MOST_ALIKE:
         return 0
     peaks = np.zeros(count, np.float32)
-    np.maximum.at(peaks, labels[over], heat[over])
+    np.maximum.at(peaks, labels[over].astype(int), heat[over])
     return float(np.sort(peaks)[-MOST_ALIKE])

@@ -1,0 +1,38 @@
+"""Each kernel against the obvious NumPy version."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from motifind.irregularity import lines, surface
+from motifind.irregularity.elsewhere import distances_elsewhere
+
+
+def test_energies_are_mean_squares_of_filter_responses():
+    rng = np.random.default_rng(0)
+    plane, filters = rng.standard_normal((31, 46), np.float32), rng.standard_normal((3, 5, 5), np.float32)
+    energies = np.empty((6, 10, 3), np.float32)
+    surface._energies(plane, filters, np.empty(40, np.float32), energies)
+    responses = np.einsum("yxij,fij->yxf", sliding_window_view(plane, (5, 5)), filters)[:24, :40]
+    np.testing.assert_allclose(energies, (responses**2).reshape(6, 4, 10, 4, 3).mean((1, 3)), rtol=1e-4)
+
+
+def test_a_sweep_sums_along_the_slope():
+    ridges = np.random.default_rng(0).standard_normal((80, 24), np.float32)
+    shifts = np.rint(0.4 * np.arange(80)).astype(np.int64)
+    peaks = np.empty((20, 6), np.float32)
+    lines._sweep(ridges, shifts, np.empty(104, np.float32), np.empty(24, np.float32), peaks)
+    sheared, reach = (
+        np.array([np.pad(row, (s, 80 - s)) for row, s in zip(ridges, shifts, strict=True)]),
+        lines.LENGTH // 2,
+    )
+    sums = np.array([sheared[max(y - reach + 1, 0) : y + reach + 1, s : s + 24].sum(0) for y, s in enumerate(shifts)])
+    np.testing.assert_allclose(peaks, abs(sums).reshape(20, 4, 6, 4).max((1, 3)), rtol=1e-4)
+
+
+def test_a_match_must_lie_elsewhere():
+    rng = np.random.default_rng(0)
+    descriptors, xy, references = rng.standard_normal((300, 8), np.float32), rng.uniform(0, 50, (300, 2)), np.arange(90)
+    distances = np.linalg.norm(descriptors[:, None] - descriptors[references], axis=2)
+    distances[abs(xy[:, None] - xy[references]).max(2) <= 15] = np.inf
+    np.testing.assert_allclose(distances_elsewhere(descriptors, xy, references, 15), distances.min(1), rtol=1e-3)
+    assert np.isinf(distances_elsewhere(descriptors, xy, references, 50)).all()
