@@ -13,13 +13,13 @@ import numpy as np
 from motifind.api.outcome import Outcome, held_inputs
 from motifind.execution.runner import Cancelled, Progress, running
 from motifind.irregularity.constants import PUBLISHED
-from motifind.irregularity.inspection import Inspector, as_box
+from motifind.irregularity.inspection import Inspector
 from motifind.irregularity.pipeline import full_detail, oddness
 from motifind.irregularity.results import Inspections
 from motifind.media.reading import each_picture
 from motifind.media.sizes import working_size
 from motifind.media.sources import Inputs, gather
-from motifind.options import Method, PartitionConstants, choice, require
+from motifind.options import Method, PartitionConstants, choice, parse_box, require
 from motifind.results import Json
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def irregular(
     *,
     method: str = Method.DEFAULT,
     sensitivity: float = 1.0,
-    box: Sequence[float] | None = None,
+    box: Sequence[float] | str | None = None,
     constants: PartitionConstants | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -82,7 +82,7 @@ def irregular(
     published = choice(Method, method) is Method.PAPER
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
     require(seed >= 0, "The seed must be 0 or more.")
-    part = None if box is None else as_box(box)
+    part = None if box is None else parse_box(box)
     if published:
         from motifind.irregularity.paper import oddness_as_published
 

@@ -7,7 +7,6 @@ from typer import Argument, Exit, Option
 
 import motifind
 from motifind.cli import options, output
-from motifind.errors import UsageError
 from motifind.irregularity.constants import PUBLISHED
 from motifind.options import Method
 
@@ -44,7 +43,7 @@ def irregular(
             paths,
             method=method,
             sensitivity=sensitivity,
-            box=None if box is None else _numbers(box),
+            box=box,
             constants=constants,
             seed=seed,
             workers=workers,
@@ -58,13 +57,6 @@ def irregular(
         raise Exit(FOUND)
     if fail_on_find and (found.skipped or unjudged):
         raise Exit(INCOMPLETE)
-
-
-def _numbers(box: str) -> list[float]:
-    try:
-        return [float(number) for number in box.split(",")]
-    except ValueError:
-        raise UsageError(f"--box takes four numbers, such as 40,60,300,280, not {box!r}.") from None
 
 
 def _warn_not_judged(images: "tuple[motifind.Inspection, ...]") -> None:

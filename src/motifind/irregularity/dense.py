@@ -35,7 +35,7 @@ CUES = (
     Cue(cues.tone, 4.1, 2.0, 2000),
     Cue(cues.colour, 4.6, 1.5, 150),
     Cue(cues.mismatch, 9.0, 2.5, 2000),
-    Cue(lines.line, 3.7, 1.62, 1000),
+    Cue(lines.line, 4.0, 1.62, 1000),
 )
 
 

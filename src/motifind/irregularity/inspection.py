@@ -1,8 +1,7 @@
 """One picture through either method: the part to inspect goes in, and its heat map comes back as regions."""
 
-import contextlib
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -10,7 +9,6 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.errors import UsageError
 from motifind.irregularity import judging
 from motifind.irregularity.dense import SMALLEST_SIDE
 from motifind.irregularity.results import Inspection, NotJudgedError
@@ -36,6 +34,9 @@ class Inspector:
 
     def __post_init__(self) -> None:
         require(0 < self.sensitivity < math.inf, "The sensitivity must be above 0; 1 is usual, and more marks more.")
+        if self.box is not None:
+            x0, y0, x1, y1 = self.box
+            require(x0 < x1 and y0 < y1, "The box is empty; give x0, y0, x1, y1 with x0 < x1 and y0 < y1.")
 
     def __call__(self, _: Source, picture: Picture, pixels: Array) -> Inspection:
         try:
@@ -59,15 +60,6 @@ class Inspector:
         if min(rows.stop - rows.start, columns.stop - columns.start) < SMALLEST_SIDE:
             raise NotJudgedError(judging.NOT_REPETITIVE)
         return slice(y0 + rows.start, y0 + rows.stop), slice(x0 + columns.start, x0 + columns.stop)
-
-
-def as_box(corners: Iterable[float | str]) -> Box:
-    """A caller's x0, y0, x1, y1, checked."""
-    with contextlib.suppress(TypeError, ValueError):
-        x0, y0, x1, y1 = map(float, corners)
-        if x0 < x1 and y0 < y1 and not isinstance(corners, str):
-            return x0, y0, x1, y1
-    raise UsageError("The box must be four numbers x0, y0, x1, y1, with x0 < x1 and y0 < y1, such as 40,60,300,280.")
 
 
 def _regions(heat: Array, window: Window, picture: Picture, size: geometry.Size) -> list[Region]:

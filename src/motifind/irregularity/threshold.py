@@ -11,6 +11,8 @@ UPPER = 0.9  # the quantile that measures the spread: higher follows long tails 
 LEAST_SPREAD = 0.02  # added to the spread, whose estimate is least sure where it is smallest
 USUAL_CELLS = 4096  # a cue's `spreads` hold for a map of this size; chance reaches further in a larger one
 FEW_CELLS = 2500  # a smaller map gains nothing by its size, since its spread is less sure
+TINY_CELLS = 1000  # and one smaller than this, in which a chance feature is as large as a flaw, must reach further:
+TINY_REACH = 1.2
 WIDEST_MARGIN = 1 / 7  # of a side: a band along an edge up to this wide is a frame or a selvedge
 EDGE_CELLS = 5  # the doubt about cells near an edge fades over this distance
 EDGE_TRUST = 0.7  # lower ignores more drift at the edges and corners, and more flaws there
@@ -29,6 +31,8 @@ def in_threshold_units(cue: Array, spreads: float, least: float, objects: float 
     excess = _without_margins(_without_margins(excess).T).T
     spread = float(np.quantile(excess, 1 - (1 - UPPER) * (objects or 1))) + LEAST_SPREAD
     reach = math.log(max(excess.size, FEW_CELLS)) / math.log(USUAL_CELLS)
+    if excess.size < TINY_CELLS:
+        reach = TINY_REACH
     heat = excess / max(spread * spreads * reach, math.log(least))
     heat *= np.outer(*map(_trust, heat.shape))
     if objects:
