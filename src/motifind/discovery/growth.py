@@ -5,6 +5,8 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from dataclasses import replace
+
 import numpy as np
 
 from motifind import geometry
@@ -19,6 +21,8 @@ from motifind.execution.runner import Runner
 PAIRS_AT_ONCE = 120  # fixed, like every batch size, so that results do not depend on the number of workers
 LEADS_AT_ONCE = 6
 VIEWS_AT_ONCE = 16
+CLEAN = 0.6  # the agreement below which a pattern varies so much that other members, too, search for it
+SCOUTS = 2
 MISSES = 3  # leads of one pair that may fail before its weaker ones are dropped
 MARGIN = 1.25  # a match this little outside an outline is still the pattern's
 
@@ -77,11 +81,15 @@ class Growth:
         ends = (lead.first, lead.fit.points[0]), (lead.second, lead.fit.points[1])
         for known, (view, points), onward in ((*ends, forward), (*ends[::-1], np.linalg.inv(forward))):
             for motif, member in self._holders(*known):
-                if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places(view)):
+                if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places_in(view)):
                     continue
                 found = links.Comparison(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
-                if motifs.is_whole(found, motif.agreement) and links.convincing(lead.fit, found) and geometry.plausible(matrix, motif.outline):
+                if (
+                    motifs.is_whole(found, motif.agreement)
+                    and links.convincing(lead.fit, found)
+                    and geometry.plausible(matrix, motif.outline)
+                ):
                     motif.members.append(Member(view, matrix, found.share, motifs.few(points)))
                     self._claim(motif, motif.members[-1])
                     return True
@@ -91,24 +99,29 @@ class Growth:
         """Start a motif, and let its exemplar search for the other instances."""
         motif = motifs.found_on(link)
         before = geometry.area(motif.outline)
-        if self._search(motif):
+        if self._search(motif, motif.members[0]):
             motifs.redraw(motif)
             if not 1 / motifs.SETTLED < geometry.area(motif.outline) / before < motifs.SETTLED:
-                self._search(motif)
+                self._search(motif, motif.members[0])
+        if motif.agreement < CLEAN:
+            for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
+                self._search(motif, scout)
         self._motifs.append(motif)
         for member in motif.members:
             self._claim(motif, member)
 
-    def _search(self, motif: Motif) -> bool:
-        """Add members while the likeliest views keep giving them. Returns whether there were any."""
-        primitives, before = motif.primitives(), len(motif.members)
-        task = functools.partial(motifs.members_in, motif.exemplar, motif.outline, motif.agreement)
-        likely = self._candidates.views_like(motif.exemplar, primitives)
-        while batch := [(view, motif.places(view)) for view in itertools.islice(likely, VIEWS_AT_ONCE)]:
-            found = list(self._runner.map(task, batch))
-            motif.members += itertools.chain(*found)
-            later = len(batch) // 2
-            if not any(found[later:]) and not any(places for _, places in batch[later:]):
+    def _search(self, motif: Motif, scout: Member) -> bool:
+        """Add the members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
+        outline, before = geometry.moved(scout.matrix, motif.outline), len(motif.members)
+        task = functools.partial(motifs.members_in, scout.view, outline, motif.agreement)
+        likely, places = self._candidates.views_like(scout.view, scout.view.within(outline)), motif.places()
+        while views := list(itertools.islice(likely, VIEWS_AT_ONCE)):
+            found = list(self._runner.map(task, [(view, places[view]) for view in views]))
+            motif.members += [
+                replace(member, matrix=member.matrix @ scout.matrix) for member in itertools.chain(*found)
+            ]
+            later = len(views) // 2
+            if not any(found[later:]) and not any(places[view] for view in views[later:]):
                 break
         return len(motif.members) > before
 

@@ -15,13 +15,16 @@ from motifind.matching.match_sets import RADIUS, match_sets
 from motifind.matching.verification import Fit, Fits
 from motifind.partition.voting import vote_on_matches
 
-USUAL=.6
+USUAL = 0.6
+MIN_WINDOWS = 7
+MIN_SHARE = 0.2
+STRONG_FIT = 15
 TRIES = 48  # fits for one pair of pictures, proposed by the matches with most votes
 MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
-FIT_WEIGHT = 3.0  # agreeing windows that one perfect match is worth
-MIN_EVIDENCE = 30.0  # in agreeing windows; unrelated photographs stay below
+FIT_WEIGHT = 2.2  # agreeing windows that one perfect match is worth
+MIN_EVIDENCE = 21.0  # in agreeing windows; unrelated photographs stay below
 FULL_SHARE = 0.35  # a score gathered from a smaller share of the windows is discounted: large regions agree by luck
-OFFLINE_WEIGHT = 1.5  # agreeing windows that an inlier stands for where there are no pixels to compare
+OFFLINE_WEIGHT = 1.0  # agreeing windows that an inlier stands for where there are no pixels to compare
 HINT_REACH = 50  # pixels round the points that suggested a pair
 CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
 
@@ -96,7 +99,8 @@ def confirm(lead: Lead) -> Link | None:
     alignment = comparison.align(fit.matrix, region, fit.points[0], needed(fit) / 2)
     if not convincing(fit, alignment) and alignment.score > needed(fit) / 2:  # promising: look at what did agree
         alignment = comparison.align(alignment.matrix, geometry.grown(alignment.support, 1.3), fit.points[0])
-    return Link(lead, alignment) if convincing(fit, alignment) else None
+    sound = (alignment.share >= MIN_SHARE and alignment.score >= 2 * MIN_WINDOWS) or fit.score >= STRONG_FIT
+    return Link(lead, alignment) if sound and convincing(fit, alignment) else None
 
 
 def surroundings(fit: Fit) -> Array:
@@ -107,7 +111,7 @@ def surroundings(fit: Fit) -> Array:
 
 def needed(fit: Fit) -> float:
     """The agreeing windows that would confirm a fit. Even the best needs a few."""
-    return max(MIN_EVIDENCE - FIT_WEIGHT * fit.score, 5)
+    return max(MIN_EVIDENCE - FIT_WEIGHT * fit.score, MIN_WINDOWS)
 
 
 def convincing(fit: Fit, alignment: Alignment, usual: float = 1) -> bool:

@@ -1,6 +1,7 @@
 """A pattern while it is being found: one outline on an exemplar, and a map from there to each instance."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +16,6 @@ from motifind.features.encoding import Encoded
 from motifind.matching import outline as outlining
 from motifind.matching.alignment import Alignment, align
 from motifind.matching.distinctness import is_distinct
-from motifind.matching.canvas import Pyramid
 
 WITNESSES = 5  # instances that are compared with the exemplar to draw the outline
 GROWTH_ROUNDS = 5
@@ -24,8 +24,7 @@ OWN_REACH = 1.8
 SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lies in it stays a pattern of its own
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
-MIN_LIKENESS = 0.3  # of the agreement that is usual for the pattern: lower admits things that share only a frame
-MIN_WINDOWS = 15
+MIN_LIKENESS = 0.2  # of the agreement that is usual for the pattern: lower admits things that share only a frame
 SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
 MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
 MEMBER_RADIUS = 0.8
@@ -78,7 +77,14 @@ class Motif:
         """The exemplar's primitives within the outline."""
         return self.exemplar.within(self.outline)
 
-    def places(self, view: View) -> list[Array]:
+    def places(self) -> defaultdict[View, list[Array]]:
+        """The outlines of the members in each view."""
+        places = defaultdict[View, list[Array]](list)
+        for member in self.members:
+            places[member.view].append(self.polygon(member))
+        return places
+
+    def places_in(self, view: View) -> list[Array]:
         """The outlines of the members in a view."""
         return [self.polygon(member) for member in self.members if member.view == view]
 
@@ -122,20 +128,23 @@ def redraw(motif: Motif) -> None:
         motif.outline = geometry.hull(np.vstack([motif.outline, *seen]))
         return
 
-    def pictures() -> list[tuple[Pyramid, Array]]:
-        return [(reference, np.eye(3)), *((pyramids[n], motif.members[n].matrix) for n in pyramids)]
+    def witnesses() -> list[outlining.Witness]:
+        shown = [(reference, motif.members[0]), *((pixels, motif.members[n]) for n, pixels in pyramids.items())]
+        return [outlining.Witness(pixels, member.view.primitives, member.matrix) for pixels, member in shown]
 
     def adopt(outline: Array) -> bool:
         usable = geometry.area(outline) > 0.3 * geometry.area(motif.outline)
         usable = usable and all(geometry.plausible(member.matrix, outline) for member in motif.members)
         witness = motif.members[best[0]]
-        if usable := usable and is_distinct(motif.exemplar.primitives, witness.view.primitives, witness.matrix, outline):
+        if usable := usable and is_distinct(
+            motif.exemplar.primitives, witness.view.primitives, witness.matrix, outline
+        ):
             motif.outline = outline
         return usable
 
     for _ in range(GROWTH_ROUNDS):
         before = geometry.area(motif.outline)
-        if not adopt(outlining.grow(pictures(), motif.outline, WIDE_REACH)):
+        if not adopt(outlining.grow(witnesses(), motif.outline, WIDE_REACH)):
             break
         if geometry.area(motif.outline) < SETTLED * before:
             break
@@ -144,11 +153,12 @@ def redraw(motif: Motif) -> None:
             better = align(reference, pyramids[n], member.matrix, motif.outline)
             if better.score > links.MIN_EVIDENCE / 2:
                 motif.members[n] = Member(member.view, better.matrix, better.share, member.inliers)
-    frames = [outlining.common_frame([pictures()[0], other]) for other in pictures()[1:]]
+    first, *others = witnesses()
+    frames = [outlining.common_frame(first, other) for other in others]
     if all(frame is not None for frame in frames):
         adopt(max((frame for frame in frames if frame is not None), key=geometry.area))
     else:
-        adopt(outlining.grow(pictures(), motif.outline, FINE_REACH, final=True))
+        adopt(outlining.grow(witnesses(), motif.outline, FINE_REACH, final=True))
 
 
 def finish(motifs: Sequence[Motif], runner: Runner) -> None:
@@ -165,7 +175,11 @@ def _own_outline(job: tuple[View, Array]) -> Array:
     """Spread an outline over what has its colours: the sides of the thing that other pictures do not show."""
     view, polygon = job
     pixels = view.pyramid() if geometry.area(polygon) > 1 else None
-    return outlining.grow([(pixels, np.eye(3))], polygon, OWN_REACH) if pixels else polygon
+    return (
+        outlining.grow([outlining.Witness(pixels, view.primitives, np.eye(3))], polygon, OWN_REACH)
+        if pixels
+        else polygon
+    )
 
 
 def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, list[Array]]) -> list[Member]:
@@ -180,7 +194,11 @@ def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, li
         if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):
             matrix = comparison().align(matrix, region, fit.points[0]).matrix
         alignment = comparison().align(matrix, outline, fit.points[0], links.needed(fit) / 2)
-        if links.convincing(fit, alignment, usual) and is_whole(alignment, usual) and is_free(alignment.matrix, outline, taken):
+        if (
+            links.convincing(fit, alignment, usual)
+            and is_whole(alignment, usual)
+            and is_free(alignment.matrix, outline, taken)
+        ):
             found.append(Member(view, alignment.matrix, alignment.share, few(fit.points[1])))
             taken.append(geometry.moved(alignment.matrix, outline))
         elif (misses := misses + 1) >= MISSES:
@@ -193,7 +211,11 @@ def is_whole(alignment: Alignment, usual: float) -> bool:
 
     `usual` is the share on which the known members agree.
     """
-    return alignment.extent >= MIN_EXTENT and alignment.share >= MIN_LIKENESS * usual and alignment.score >= MIN_WINDOWS
+    return (
+        alignment.extent >= MIN_EXTENT
+        and alignment.share >= MIN_LIKENESS * usual
+        and alignment.score >= links.MIN_WINDOWS
+    )
 
 
 def is_free(matrix: Array, outline: Array, taken: list[Array]) -> bool:

@@ -21,6 +21,9 @@ STRONG_EDGE = 0.35  # tolerances a pixel, at which an edge counts half
 OPAQUE = 0.9  # the most of a pattern's pixels that are expected to agree, which caps the evidence against
 BEST_SHARE = 0.4  # of the pairs of pictures, heard at each pixel: fewer see past more occlusion, and more chance
 OWN_BIAS = 0.6  # as COLOUR_BIAS, where one picture is judged alone
+MIN_PICTURES = 4
+STROKE = 0.3
+STROKE_FLAT = 3.0
 _SMALL, _LARGE = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 
 
@@ -34,6 +37,8 @@ class Agreement:
     """0 to 1: whether all pictures have an edge here, as they do at a pattern's border."""
     sameness: float
     """The share of the texture that agrees, over the whole canvas."""
+    strokes: Array
+    """1 where nearly all pictures have an edge that faces one way: what a see-through pattern has in place of colours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +53,19 @@ class _Patch:
     reached: Array
 
 
-def agreement(patches: Sequence[tuple[Array, Array]], known: Array) -> Agreement:
+def agreement(patches: Sequence[tuple[Array, Array]], rarities: Sequence[Array], known: Array) -> Agreement:
     """Compare warped pictures, each given with where it reaches. `known` masks what is taken to be the pattern."""
     luma_chroma = [_luma_chroma(pixels) for pixels, _ in patches]
     reference = _statistics(luma_chroma[0], known & patches[0][1])
     prepared = [_prepared(p, reached, known, reference) for p, (_, reached) in zip(luma_chroma, patches, strict=True)]
-    pairs = [(prepared[0], other) for other in prepared[1:]] + list(itertools.pairwise(prepared[1:]))
-    evidence, edges, sameness = zip(*(_compared(a, b, known) for a, b in pairs), strict=True)
-    return Agreement(_upper_mean(evidence), _upper_mean(edges), min(sameness))
+    pairs = [(0, n) for n in range(1, len(patches))] + list(itertools.pairwise(range(1, len(patches))))
+    evidence, edges, sameness = zip(
+        *(_compared(prepared[a], prepared[b], np.minimum(rarities[a], rarities[b]), known) for a, b in pairs),
+        strict=True,
+    )
+    return Agreement(
+        _upper_mean(evidence), _upper_mean(edges), min(sameness), _strokes(prepared) & (np.mean(rarities, 0) > 0.5)
+    )
 
 
 def belonging(pixels: Array, reached: Array, known: Array) -> Agreement:
@@ -64,11 +74,23 @@ def belonging(pixels: Array, reached: Array, known: Array) -> Agreement:
     patch = _prepared(colours, reached, known, _statistics(colours, known & reached))
     inner, outer = (_likelihood(patch.colours, s) + CHANCE for s in (_samples(patch.colours, known), patch.background))
     evidence = np.log(inner / outer).reshape(known.shape) - OWN_BIAS
-    return Agreement(np.where(known, 2, np.where(reached, evidence, -1)).astype(np.float32), patch.edges, 1)
+    return Agreement(
+        np.where(known, 2, np.where(reached, evidence, -1)).astype(np.float32), patch.edges, 1, np.zeros_like(known)
+    )
 
 
 def _luma_chroma(pixels: Array) -> Array:
     return cv2.GaussianBlur(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32), (5, 5), 0.8)
+
+
+def _strokes(patches: Sequence[_Patch]) -> Array:
+    if len(patches) < MIN_PICTURES:
+        return np.zeros_like(patches[0].reached)
+    directions = [
+        p.gradient * (p.reached / np.sqrt((p.gradient * p.gradient).sum(0) + np.float32(STROKE_FLAT))) for p in patches
+    ]
+    coherence = np.hypot(*np.mean(directions, 0))
+    return np.asarray(coherence > STROKE + 0.85 / math.sqrt(len(patches)), np.uint8)
 
 
 def _upper_mean(maps: Sequence[Array]) -> Array:
@@ -118,7 +140,7 @@ def _pooled(values: Array) -> Array:
     return cv2.GaussianBlur(values, (7, 7), 1.5)
 
 
-def _compared(a: _Patch, b: _Patch, known: Array) -> tuple[Array, Array, float]:
+def _compared(a: _Patch, b: _Patch, rarity: Array, known: Array) -> tuple[Array, Array, float]:
     both = (a.reached & b.reached).astype(np.float32)
     likeness = _alike(*(a.colours - b.colours)).reshape(known.shape)
     chance = (_likelihood(a.colours, b.background) + _likelihood(b.colours, a.background)).reshape(known.shape) / 2
@@ -132,7 +154,9 @@ def _compared(a: _Patch, b: _Patch, known: Array) -> tuple[Array, Array, float]:
     # A shared border correlates for a few pixels beyond the pattern; shrinking takes that back.
     texture = np.minimum(texture, np.maximum(cv2.erode(cv2.dilate(texture, _SMALL), _LARGE), 0))
     sameness = float((textured * (correlation > 0.6)).sum() / max(textured.sum(), 1))
-    return (colour + texture) * both - 0.3 * (1 - both), np.minimum(a.edges, b.edges) * both, sameness
+    evidence = (colour + texture) * both - 0.3 * (1 - both)
+    trust = np.maximum(rarity, 0.5 * known.astype(np.float32))  # any two lines of text agree a little
+    return np.minimum(evidence, evidence * trust - (1 - trust)), np.minimum(a.edges, b.edges) * both * trust, sameness
 
 
 @kernel

@@ -19,9 +19,13 @@ SIDE = 84  # canvas pixels across the region: more tells finer differences, and 
 WINDOW, STEP = 12, 6
 REACH = 3  # pixels that a window may move in one round
 SHIFTS = 2 * REACH + 1
+GAINS = np.array([1, 2.5, 2.5], np.float32)  # more chroma tells inks apart, and is harsher on recoloured copies
 NOISE = 1.5  # grey levels of detail below which a window counts as blank
 MIN_CORRELATION = 0.55
-SHARP = 0.1  # the peak's curvature in its flattest direction at which a window counts in full; an edge has none
+LEAD = (
+    0.15,
+    0.45,
+)  # over places REACH away, from which a peak counts at all, and in full: edges and ruled lines have none
 MAX_ERROR = 1.5  # pixels between where a window agrees best and where the map puts it
 CORE = 0.6  # of the region's size: its middle, which tells things apart that share only a frame
 CORE_LENIENCE = 1.5
@@ -48,8 +52,8 @@ class Alignment:
 def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up: float = 0) -> Alignment:
     """Refine `matrix` over a convex `region` of the first picture. Stops early at a score below `give_up`."""
     canvas = Canvas.around(region, [matrix], SIDE, REACH + STEP // 2 + 1)
-    fixed, reached = canvas.warp(first, np.eye(3))
-    fixed = _detail(fixed)
+    pixels, reached = canvas.warp(first, np.eye(3))
+    fixed = _detail(pixels)
     rows, columns = np.nonzero(
         (canvas.mask(region) & reached)[
             REACH + STEP : -REACH - STEP + 1 : STEP, REACH + STEP : -REACH - STEP + 1 : STEP
@@ -59,10 +63,10 @@ def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up
     centres, half = corners + (WINDOW - 1) / 2, max(canvas.size) / 2
     to_unit = geometry.scaling(1 / half, -np.divide(canvas.size, 2 * half))
     to_reference, unit = canvas.matrix @ np.linalg.inv(to_unit), geometry.moved(to_unit, centres)
-    perfect = _peaks(fixed, fixed, corners, 1)[:, 6]
+    perfect = _peaks(fixed, fixed, corners)[:, 6]
     for step in range(ROUNDS):
         moving, reached = canvas.warp(second, matrix)
-        peaks = _peaks(fixed, _detail(moving), corners, REACH)
+        peaks = _peaks(fixed, _detail(moving), corners)
         visible = reached[corners[:, 1] + STEP, corners[:, 0] + STEP]
         peaks[visible == 0] = 0
         change, agreement, travel = _correction(unit, peaks, half)
@@ -72,7 +76,7 @@ def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up
         matrix = corrected / corrected[2, 2]
         if travel < SETTLED or agreement.sum() < give_up * min(step + 1, 2) / 2:
             break
-    support, detailed = (_covering(centres[chosen]) for chosen in (agreement > 0.2, perfect * visible > 0.4))
+    support, detailed = (_covering(centres[chosen]) for chosen in (agreement > 0.1, perfect * visible > 0.25))
     extent = geometry.area(support) / max(geometry.area(detailed), 1)
     core = geometry.inside(canvas.of(geometry.grown(region, CORE)), centres) * visible
     share = float(agreement.sum() / max(perfect @ visible, 1))
@@ -84,21 +88,19 @@ def _covering(centres: Array) -> Array:
     return geometry.padded(centres, STEP / 2)
 
 
-def _detail(pixels: Array) -> Array:
-    """The grey picture without its noise and its shading."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    detail: Array = cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (9, 9), 2.2)
-    return detail
+def _detail(pixels: Array) -> tuple[Array, Array]:
+    """Luma and chroma planes without their noise and their shading, and the energy of each window in them."""
+    planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32)
+    bands = cv2.GaussianBlur(planes, (5, 5), 0.8) - cv2.GaussianBlur(planes, (9, 9), 2.2)
+    detail = np.ascontiguousarray(bands.transpose(2, 0, 1)) * GAINS[:, None, None]
+    return detail, cv2.boxFilter((detail * detail).sum(0), -1, (WINDOW, WINDOW), anchor=(0, 0), normalize=False)
 
 
-def _peaks(fixed: Array, moving: Array, corners: Array, reach: int) -> Array:
+def _peaks(fixed: tuple[Array, Array], moving: tuple[Array, Array], corners: Array) -> Array:
     """A row for each window: its best shift x, y; the peak's curvature xx, xy, yy; its quality; its worth."""
-    peaks = np.zeros((len(corners), 7), np.float32)
-    energies = [cv2.boxFilter(d * d, -1, (WINDOW, WINDOW), anchor=(0, 0), normalize=False) for d in (fixed, moving)]
-    sums = np.empty((SHIFTS, SHIFTS, fixed.shape[1] - 2 * REACH), np.float32)
-    _correlate(
-        fixed, moving, energies[0], energies[1], corners, reach, sums, np.empty((SHIFTS, SHIFTS), np.float32), peaks
-    )
+    peaks, scores = np.zeros((len(corners), 7), np.float32), np.empty((SHIFTS, SHIFTS), np.float32)
+    sums = np.empty((SHIFTS, SHIFTS, (fixed[1].shape[1] - 2 * REACH)), np.float32)
+    _correlate(fixed[0], moving[0], fixed[1], moving[1], corners, sums, scores, peaks)
     return peaks
 
 
@@ -123,37 +125,41 @@ def _correction(unit: Array, peaks: Array, half: float) -> tuple[Array, Array, f
 
 @kernel
 def _correlate(
-    fixed: Array, moving: Array, fixed_energy: Array, moving_energy: Array, corners: Array, reach: int, sums: Array,
+    fixed: Array, moving: Array, fixed_energy: Array, moving_energy: Array, corners: Array, sums: Array,
     scores: Array, peaks: Array,
 ) -> None:  # fmt: skip
     """Windows come row by row. `sums` holds, for one row of them and each shift, the products summed down columns."""
-    floor, low, high = np.float32((NOISE * WINDOW) ** 2), REACH - reach, REACH + reach + 1
+    floor = np.float32((NOISE * WINDOW) ** 2)
     for n in range(len(corners)):
         x, y = corners[n, 0], corners[n, 1]
-        for j in range(low, high):
-            for i in range(low, high):
+        for j in range(SHIFTS):
+            for i in range(SHIFTS):
                 if n == 0 or y != corners[n - 1, 1]:
-                    _column_products(fixed[y:], moving[y + j - REACH :], i, sums[j, i])
+                    _column_products(fixed, moving, y, i, j, sums[j, i])
                 columns, total = sums[j, i, x - REACH :], np.float32(0)
                 for column in range(WINDOW):
                     total += columns[column]
                 energy = (fixed_energy[y, x] + floor) * (moving_energy[y + j - REACH, x + i - REACH] + floor)
                 scores[j, i] = total / math.sqrt(energy)
-        _describe_peak(scores, low, high, peaks[n])
+        _describe_peak(scores, peaks[n])
 
 
-def _column_products(fixed: Array, moving: Array, offset: int, out: Array) -> None:
+def _column_products(fixed: Array, moving: Array, y: int, i: int, j: int, out: Array) -> None:
     for x in range(len(out)):
-        total, at = np.float32(0), np.uint64(x + offset)
-        for row in range(WINDOW):
-            total += fixed[row, x + REACH] * moving[row, at]
-        out[x] = total
+        out[x] = 0
+    for plane in range(len(fixed)):
+        a, b = fixed[plane, y:], moving[plane, y + j - REACH :]
+        for x in range(len(out)):
+            total, at = out[x], np.uint64(x + i)
+            for row in range(WINDOW):
+                total += a[row, x + REACH] * b[row, at]
+            out[x] = total
 
 
-def _describe_peak(scores: Array, low: int, high: int, out: Array) -> None:
+def _describe_peak(scores: Array, out: Array) -> None:
     best, u, v = np.float32(-1), REACH, REACH
-    for j in range(low + 1, high - 1):
-        for i in range(low + 1, high - 1):
+    for j in range(1, SHIFTS - 1):
+        for i in range(1, SHIFTS - 1):
             biased = scores[j, i] - np.float32(0.004) * ((i - REACH) ** 2 + (j - REACH) ** 2)  # along an edge, stay
             if biased > best:
                 best, u, v = biased, i, j
@@ -170,4 +176,8 @@ def _describe_peak(scores: Array, low: int, high: int, out: Array) -> None:
     out[1] = v - REACH + min(max((xx * gy - xy * gx) / determinant, -1.0), 1.0)
     out[2], out[3], out[4] = xx, xy, yy
     out[5] = min((peak - MIN_CORRELATION) / 0.3, 1.0)
-    out[6] = out[5] * min(max(flattest / SHARP, 0.0), 1.0)
+    rival = np.float32(-1)
+    for j in range(SHIFTS):
+        for i in range(SHIFTS):
+            rival = max(rival, scores[j, i] if (i - u) ** 2 + (j - v) ** 2 >= REACH**2 else np.float32(-1))
+    out[6] = out[5] * min(max((peak - rival - LEAD[0]) / (LEAD[1] - LEAD[0]), 0.0), 1.0)

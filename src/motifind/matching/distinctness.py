@@ -8,6 +8,7 @@ from motifind.features.encoding import Encoded
 from motifind.matching.neighbours import nearest
 
 MOSTLY_RARE = 0.55  # the mean rarity from which a region needs no further proof
+CONTEXT = 40  # primitives: a region with fewer is judged with its neighbours, as a word is with its line
 SHARED = 0.3  # squared distance within which primitives at matching places are the same
 MIN_SHARE, MIN_COUNT = 0.3, 50  # of its primitives, that a copy shares: more than a word has, or two like textures
 SAMPLE = 300  # primitives judged
@@ -16,9 +17,17 @@ SAMPLE = 300  # primitives judged
 def is_distinct(first: Encoded, second: Encoded, matrix: Array, region: Array) -> bool:
     """Whether `region` of the first picture is mostly rare, or else recurs primitive for primitive under `matrix`."""
     own = first[geometry.inside(region, first.xy)]
-    if own.rarity.sum() >= MOSTLY_RARE * 255 * len(own):
+    nearby = (
+        first.rarity[np.argsort(np.linalg.norm(first.xy - region.mean(0), axis=1))[:CONTEXT]]
+        if len(own) < CONTEXT
+        else own.rarity
+    )
+    if nearby.sum() >= MOSTLY_RARE * 255 * len(nearby):
         return True
-    own, other = own[np.arange(0, len(own), len(own) // SAMPLE + 1)], second[geometry.inside(geometry.moved(matrix, region), second.xy)]
+    own, other = (
+        own[np.arange(0, len(own), len(own) // SAMPLE + 1)],
+        second[geometry.inside(geometry.moved(matrix, region), second.xy)],
+    )
     if not len(other):
         return False
     found = nearest(own.codes, other.codes, 4, first.mirrors)

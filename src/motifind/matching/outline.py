@@ -1,6 +1,7 @@
 """Growing an outline from a verified match to the pattern's true edge."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
+from motifind.features.encoding import Encoded
 from motifind.matching.agreement import Agreement, agreement, belonging
 from motifind.matching.canvas import Canvas, Pyramid
 
@@ -16,38 +18,60 @@ RAYS, RADII = 96, 64
 EDGE_REWARD = 8.0  # for each pixel of outline on an edge that all pictures have
 LENGTH_COST = 3.0  # for each pixel of outline anywhere
 JUMP_COST = 1.2  # for each pixel by which the outline steps in or out: higher gives fewer spikes, and blunter corners
+STROKE_GAP = 3.5  # canvas pixels: a stroke this near is the outline's own edge
+MIN_STROKE = 25  # canvas pixels
+RARITY_CELL = 8
 SAME_PICTURE = 0.85  # the share of all texture that agrees between copies of a whole picture
 STRAIGHT = 0.6  # of a quadrilateral's perimeter that the outline must follow to be completed to it
 SIDE_TOLERANCE = 1.3  # canvas pixels by which an outline may stray from a straight side
 SHARPEST = 0.4  # the sine of a quadrilateral's sharpest, or bluntest, corner
 
 
-def grow(pictures: Sequence[tuple[Pyramid, Array]], outline: Array, reach: float, final: bool = False) -> Array:
+@dataclass(frozen=True, eq=False)
+class Witness:
+    """A picture that shows the pattern, with the map to it from the reference picture."""
+
+    pixels: Pyramid
+    primitives: Encoded
+    matrix: Array
+
+
+def grow(witnesses: Sequence[Witness], outline: Array, reach: float, final: bool = False) -> Array:
     """The convex outline within which pictures agree, sought up to `reach` times as far out as `outline`.
 
-    Each picture comes with the map to it from the first, in whose pixels both outlines are. One picture alone
-    is judged by its colours. A `final` outline that has four straight sides becomes that quadrilateral.
+    The first witness is the reference, in whose pixels both outlines are. One alone is judged by its colours.
+    A `final` outline that has four straight sides becomes that quadrilateral.
     """
-    edge = geometry.border(pictures[0][0].size)
+    edge = geometry.border(witnesses[0].pixels.size)
     margin = (reach - 1) * np.sqrt(geometry.area(outline)) / 2
     searched = geometry.hull(np.vstack([geometry.grown(outline, reach), geometry.padded(outline, margin)]))
-    canvas, found = _compare(pictures, geometry.intersection(searched, edge), outline)
+    canvas, found = _compare(witnesses, geometry.intersection(searched, edge), outline)
     contour = _best_contour(found, canvas.of(outline))
     quad = _quadrilateral(contour) if final else None
-    return geometry.intersection(geometry.hull(geometry.moved(canvas.matrix, contour if quad is None else quad)), edge)
+    corners = geometry.hull(contour if quad is None else quad)
+    corners = np.vstack([corners, _strokes_beyond(found.strokes, corners)])
+    return geometry.intersection(geometry.hull(geometry.moved(canvas.matrix, corners)), edge)
 
 
-def common_frame(pictures: Sequence[tuple[Pyramid, Array]]) -> Array | None:
+def common_frame(reference: Witness, other: Witness) -> Array | None:
     """All that two pictures have in view, if one is a copy of the other, or of most of it."""
-    (first, _), (second, matrix) = pictures
-    back = np.linalg.inv(matrix)
-    if not geometry.plausible(back, geometry.border(second.size)):
+    back, own = np.linalg.inv(other.matrix), geometry.border(other.pixels.size)
+    if not geometry.plausible(back, own):
         return None
-    frames = geometry.border(first.size), geometry.moved(back, geometry.border(second.size))
+    frames = geometry.border(reference.pixels.size), geometry.moved(back, own)
     shared = geometry.intersection(*frames)
     if geometry.area(shared) < 0.8 * min(map(geometry.area, frames)):
         return None
-    return shared if _compare(pictures, shared, shared)[1].sameness > SAME_PICTURE else None
+    return shared if _compare([reference, other], shared, shared)[1].sameness > SAME_PICTURE else None
+
+
+def _strokes_beyond(strokes: Array, outline: Array) -> Array:
+    """The pixels of the sizeable strokes that lie outside an outline, such as the ring of a stamp."""
+    outside = cv2.fillConvexPoly(strokes.copy(), np.rint(geometry.padded(outline, STROKE_GAP)).astype(np.int32), 0)
+    if not outside.any():
+        return geometry.NO_POLYGON
+    _, labels, facts, _ = cv2.connectedComponentsWithStats(outside)
+    return np.argwhere((facts[:, cv2.CC_STAT_AREA] >= MIN_STROKE)[labels] & (labels > 0))[:, ::-1]
 
 
 def _quadrilateral(contour: Array) -> Array | None:
@@ -78,10 +102,25 @@ def _quadrilateral(contour: Array) -> Array | None:
     return quad if fills and len(geometry.hull(quad)) == 4 else None
 
 
-def _compare(pictures: Sequence[tuple[Pyramid, Array]], searched: Array, known: Array) -> tuple[Canvas, Agreement]:
-    canvas = Canvas.around(searched, [matrix for _, matrix in pictures], SIDE, 3)
-    patches, mask = [canvas.warp(*picture) for picture in pictures], canvas.mask(known)
-    return canvas, agreement(patches, mask) if len(patches) > 1 else belonging(*patches[0], mask)
+def _compare(witnesses: Sequence[Witness], searched: Array, known: Array) -> tuple[Canvas, Agreement]:
+    canvas = Canvas.around(searched, [witness.matrix for witness in witnesses], SIDE, 3)
+    patches, mask = [canvas.warp(witness.pixels, witness.matrix) for witness in witnesses], canvas.mask(known)
+    if len(patches) == 1:
+        return canvas, belonging(*patches[0], mask)
+    return canvas, agreement(patches, [_rarity(canvas, witness) for witness in witnesses], mask)
+
+
+def _rarity(canvas: Canvas, witness: Witness) -> Array:
+    """How rare a witness's primitives are round each pixel of the canvas; 1 where it has none."""
+    coarse = np.maximum(np.divide(canvas.size, RARITY_CELL).astype(int), 1)
+    cells = geometry.moved(np.linalg.inv(witness.matrix @ canvas.matrix), witness.primitives.xy) // RARITY_CELL
+    shown = ((cells >= 0) & (cells < coarse)).all(1)
+    flat = (cells[shown] @ (1, coarse[0])).astype(int)
+    rare, count = (
+        cv2.GaussianBlur(np.bincount(flat, weights, coarse.prod()).reshape(coarse[::-1]).astype(np.float32), (5, 5), 1)
+        for weights in (witness.primitives.rarity[shown] / 255, None)
+    )
+    return cv2.resize(np.clip(2 * (rare + 0.03) / (count + 0.03) - 0.5, 0, 1), canvas.size)
 
 
 def _best_contour(found: Agreement, outline: Array) -> Array:

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.features.colour import colours_at
 from motifind.features.encoding import Encoded, encode
 from motifind.features.primitives import Extractor
 from motifind.matching.neighbours import nearest
@@ -14,12 +16,33 @@ from motifind.matching.neighbours import nearest
 NEIGHBOUR, SAMPLING = 8, 4
 COMMON, RARE = 0.55, 0.8  # squared distances
 LEAST = 0.06  # the rarity of the commonest, which leaves enough for two copies of a page of text to match
+CROWDED = 0.35  # the share of common primitives from which a picture is taken for a page of text
+FAINTEST_INK = 12  # chroma levels away from the paper's
+INK_SHARE = 0.15  # of the budget
 
 
 def encode_rare_first(extractor: Extractor, pixels: Array, budget: int) -> Encoded:
     """A picture's primitives with their rarity. Common ones move back, so that a stamp outlasts the text round it."""
-    found = encode(extractor, pixels, budget)
+    found = _rated(encode(extractor, pixels, budget))
+    if (found.rarity < 128).sum() > CROWDED * len(found):
+        found = _with_ink(found, extractor, pixels, budget)
+    return found[np.argsort((np.arange(len(found)) + len(found) / 8) / found.rarity, kind="stable")]
+
+
+def _with_ink(found: Encoded, extractor: Extractor, pixels: Array, budget: int) -> Encoded:
+    """Add primitives of the coloured ink alone, in which a stamp over black text stands as on blank paper."""
+    chroma = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)[..., 1:].astype(np.float32)
+    chroma -= np.median(chroma[::8, ::8], (0, 1))
+    ink = np.hypot(chroma[..., 0], chroma[..., 1])
+    if ink.max() < FAINTEST_INK:
+        return found
+    drawn = cv2.cvtColor(255 - cv2.convertScaleAbs(np.maximum(ink - FAINTEST_INK / 3, 0), alpha=4), cv2.COLOR_GRAY2RGB)
+    inked = _rated(encode(extractor, drawn, round(INK_SHARE * budget)))
+    inked = replace(inked, colours=colours_at(pixels, inked.poses))
+    return Encoded.joined([inked, found[: budget - len(inked)]])
+
+
+def _rated(found: Encoded) -> Encoded:
     distance = nearest(found.codes, found.codes[::SAMPLING].copy(), NEIGHBOUR, found.mirrors).distances[:, -1]
     rarity = np.interp(distance, (COMMON, RARE), (LEAST, 1))
-    order = np.argsort((np.arange(len(found)) + len(found) / 8) / rarity, kind="stable")
-    return replace(found, rarity=np.rint(255 * rarity).astype(np.uint8))[order]
+    return replace(found, rarity=np.rint(255 * rarity).astype(np.uint8))
