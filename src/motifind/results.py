@@ -1,6 +1,7 @@
 """What the jobs return, as plain data. Coordinates are those of the full-size, upright picture."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,11 @@ from motifind.arrays import Array
 Json = dict[str, Any]
 Polygon = tuple[tuple[float, float], ...]
 Box = tuple[float, float, float, float]
+
+COLUMNS = (
+    "image", "page", "time", "source", "width", "height", "category", "name", "score", "mirrored",
+    "x0", "y0", "x1", "y1", "polygon",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Picture:
     time: float | None = None
     """In seconds."""
     until: float | None = None
-    """When the next picture of the same video takes over."""
+    """When the next keyframe of the same video takes over, or the screen goes blank."""
     shot: int | None = None
     """Frames of one shot of one video never match each other."""
     source: int | None = None
@@ -110,6 +116,31 @@ class Instance(Region):
 
 
 @dataclass(frozen=True)
+class Span:
+    """A stretch of a video, in seconds."""
+
+    image: str
+    start: float
+    end: float
+
+    def to_dict(self) -> Json:
+        return asdict(self)
+
+
+def spans_of(pictures: Iterable[Picture]) -> tuple[Span, ...]:
+    """The stretches that the keyframes among `pictures` stand for, joined where they meet, by video and time."""
+    spans: list[Span] = []
+    for image, start, end in sorted(
+        (p.image, p.time, p.until or p.time) for p in pictures if p.image and p.time is not None
+    ):
+        if spans and spans[-1].image == image and start <= spans[-1].end:
+            spans[-1] = replace(spans[-1], end=max(end, spans[-1].end))
+        else:
+            spans.append(Span(image, start, end))
+    return tuple(spans)
+
+
+@dataclass(frozen=True)
 class Pattern:
     """Something that recurs. Its first instance is the exemplar, against which the others are aligned."""
 
@@ -117,8 +148,38 @@ class Pattern:
     score: float
     instances: tuple[Instance, ...]
 
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """When it is on screen, in each video."""
+        return spans_of(instance.picture for instance in self.instances)
+
     def to_dict(self) -> Json:
-        return {"id": self.id, "score": round(self.score, 3), "instances": [i.to_dict() for i in self.instances]}
+        return {
+            "id": self.id,
+            "score": round(self.score, 3),
+            "instances": [i.to_dict() for i in self.instances],
+            "spans": [span.to_dict() for span in self.spans],
+        }
+
+
+@dataclass(frozen=True)
+class Label:
+    """A region with its category: what every job's results come to in an export."""
+
+    picture: Picture
+    category: int
+    """From 1."""
+    name: str
+    """The category's."""
+    region: Region
+
+    def to_record(self) -> Json:
+        """A row of a table, with the keys of `COLUMNS`."""
+        mirrored = isinstance(self.region, Instance) and self.region.mirrored
+        known = self.picture.to_dict() | self.region.to_dict() | {"mirrored": mirrored}
+        known |= {"category": self.category, "name": self.name}
+        known |= zip(("x0", "y0", "x1", "y1"), self.region.box, strict=True)
+        return {column: known.get(column) for column in COLUMNS}
 
 
 @dataclass(frozen=True)

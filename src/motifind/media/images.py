@@ -4,19 +4,24 @@ import contextlib
 import threading
 import warnings
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeGuard
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.settings import SharedSetting
-from motifind.media.sizes import MAX_PIXELS, SLACK
+from motifind.media.limits import check_pixels
+from motifind.media.sizes import SLACK, oversized
+
+if TYPE_CHECKING:
+    from PIL.TiffImagePlugin import TiffImageFile
 
 Sizing = Callable[[float, float], tuple[int, int]]
 """The size to decode at, given the full size."""
 
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "JPEG2000", "PPM", "PSD", "TGA")
 LARGE_PIXELS = 50_000_000  # Pillow holds a whole image, so those beyond this size are decoded one at a time
 
 _T = Image.Transpose
@@ -47,8 +52,7 @@ def upright(image: Image.Image, sizing: Sizing, *, draft: bool) -> tuple[tuple[i
 
     `draft` lets a JPEG decode at a fraction of its size, which changes `image`.
     """
-    if image.width * image.height > MAX_PIXELS:
-        raise InputError(f"It has {image.width:,} x {image.height:,} pixels; the limit is {MAX_PIXELS:,} in all.")
+    check_pixels(*image.size)
     if not image.width or not image.height:
         raise InputError("It has no pixels.")
     with _large if image.width * image.height > LARGE_PIXELS else contextlib.nullcontext():
@@ -59,7 +63,7 @@ def upright(image: Image.Image, sizing: Sizing, *, draft: bool) -> tuple[tuple[i
         image.load()  # a TIFF turns itself upright here, and then drops its orientation tag
         turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
         image = _eight_bit(image)
-        if image.width > SLACK * wanted[0]:
+        if oversized(image.size, wanted):
             image = image.resize(wanted, Image.Resampling.BILINEAR, reducing_gap=2)
     if turn is not None:
         image = image.transpose(turn)
@@ -80,12 +84,12 @@ def from_array(array: Array) -> Image.Image:
 
 def _levels(values: Array) -> Array:
     """Bytes from deeper samples. The range is the narrowest usual one that holds them: 0 to 1, or whole bits."""
-    values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+    if values.dtype != np.uint16:  # the usual type of large scans, which is spared a copy of twice its size
+        values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
     low, high = min(float(values.min()), 0), float(values.max())
     white = high if low else 1 if high <= 1 else max(2 ** np.ceil(np.log2(high + 1)) - 1, 255)
-    values -= low
-    values *= 255 / max(white - low, 1e-30)
-    return np.asarray(np.rint(values, out=values), np.uint8)
+    gain = 255 / max(white - low, 1e-30)
+    return cv2.convertScaleAbs(values, alpha=gain, beta=-low * gain)
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
@@ -93,14 +97,27 @@ def _eight_bit(image: Image.Image) -> Image.Image:
         levels = _levels(np.asarray(image))
         white_is_zero = image.format == "TIFF" and image.getexif().get(ExifTags.Base.PhotometricInterpretation) == 0
         return Image.fromarray(255 - levels if white_is_zero else levels)
+    if _lost_low_bits(image):
+        content, frame = np.fromfile(image.filename, np.uint8), image.tell()
+        deep = cv2.imdecodemulti(content, cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))[1][0]
+        return Image.fromarray(_levels(deep)[..., 2::-1])
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return image if image.mode == mode else image.convert(mode)
+
+
+def _lost_low_bits(image: Image.Image) -> TypeGuard["TiffImageFile"]:
+    """Pillow keeps the high byte of 16-bit colour, which is nearly black if a camera filled only 10 to 14 bits."""
+    if image.format != "TIFF" or image.mode != "RGB" or not getattr(image, "filename", None):
+        return False
+    tags = image.getexif()
+    interleaved = tags.get(ExifTags.Base.PlanarConfiguration, 1) == 1  # OpenCV misreads separate planes
+    return interleaved and tags.get(ExifTags.Base.BitsPerSample) == (16, 16, 16) and np.max(image.getextrema()) < 64
 
 
 def _flattened(image: Image.Image) -> Array:
     """RGB pixels. Transparency shows white, or black behind artwork so light that white would hide it."""
     if image.mode == "RGBA":
-        grey, alpha = np.moveaxis(np.asarray(image.convert("LA"), np.float32), 2, 0)
-        light = (grey * alpha).sum() > 215 * alpha.sum()
+        grey, alpha = np.moveaxis(np.asarray(image.convert("LA")), 2, 0)
+        light = np.multiply(grey, alpha, dtype=np.uint16).sum() > 215 * alpha.sum()
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black" if light else "white"), image)
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -1,7 +1,10 @@
 """Running a task on every picture of many sources, past the files that cannot be read."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from motifind.arrays import Array
@@ -9,6 +12,7 @@ from motifind.errors import InputError
 from motifind.execution.runner import Runner
 from motifind.media import decoder
 from motifind.media.images import Sizing
+from motifind.media.sharing import shared_map
 from motifind.media.sizes import working_size
 from motifind.media.sources import InMemory, Source
 from motifind.results import Picture, Skipped
@@ -20,8 +24,17 @@ Task = Callable[[Source, Picture, Array], R]
 def each_source(
     task: Task[R], sources: Sequence[Source], runner: Runner, stage: str, sizing: Sizing = working_size
 ) -> Iterator[list[R] | Skipped]:
-    """For each source in order, `task` of each of its pictures, or the reason why it was skipped."""
-    return runner.map(functools.partial(_read, task, sizing), sources, stage)
+    """For each source in order, `task` of each of its pictures, or the reason why it was skipped.
+
+    Threads that have no file of their own share the pages or frames of another's.
+    """
+    abandoned = threading.Event()
+    threads = runner.executor is None or isinstance(runner.executor, ThreadPoolExecutor)
+    share = functools.partial(shared_map, runner, abandoned) if threads else map
+    try:
+        yield from runner.map(functools.partial(_read, task, sizing, share), sources, stage)
+    finally:
+        abandoned.set()
 
 
 def each_picture(
@@ -48,8 +61,12 @@ def nothing_readable(skipped: Sequence[Skipped]) -> InputError:
     return InputError(f"No picture could be read; check {skipped[0].path}{others}: {skipped[0].reason}")
 
 
-def _read(task: Task[R], sizing: Sizing, source: Source) -> list[R] | Skipped:
+def _read(task: Task[R], sizing: Sizing, share: Callable[..., Iterable[R]], source: Source) -> list[R] | Skipped:
     try:
-        return [task(source, picture, pixels) for picture, pixels in decoder.read(source, sizing)]
+        pictures = decoder.read(source, sizing)
+        first = next(pictures)
+        if first[0].page is None and first[0].time is None:
+            return [task(source, *first)]
+        return list(share(lambda decoded: task(source, *decoded), itertools.chain([first], pictures)))
     except InputError as error:
         return Skipped(f"input {source.place}" if isinstance(source, InMemory) else str(source), str(error))

@@ -18,6 +18,11 @@ def working_size(width: float, height: float) -> tuple[int, int]:
     return max(round(width / reduction), 1), max(round(height / reduction), 1)
 
 
+def oversized(size: tuple[int, int], wanted: tuple[int, int]) -> bool:
+    """Whether a picture is so much larger than `wanted` that it must be reduced."""
+    return max(size) > SLACK * max(wanted)
+
+
 def primitive_budget(width: int, height: int) -> int:
     """Grows with the side up to a photo's working size, and with the area from there, where tiles take over."""
     pixels = width * height

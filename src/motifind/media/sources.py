@@ -11,6 +11,7 @@ from PIL import Image
 
 from motifind.arrays import Array
 from motifind.errors import UsageError
+from motifind.media.formats import PICTURE_SUFFIXES
 from motifind.results import Skipped
 
 Input: TypeAlias = str | os.PathLike[str] | Array | Image.Image
@@ -18,13 +19,6 @@ Inputs: TypeAlias = Input | Iterable[Input]
 
 MANIFEST = ".motifind-files"
 """Lists, a line each, the files under its folder that motifind wrote. They are never input."""
-
-_STILLS = "apng avif bmp gif heic heif hif j2k jfif jp2 jpe jpeg jpf jpg jpx mpo pbm pgm png ppm psd tga tif tiff webp"
-_OTHERS = (
-    "pdf 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv jxl arw cr2 cr3 dng nef orf raf rw2 svg"
-)
-PICTURE_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_STILLS} {_OTHERS}".split())
-"""Files in a folder that a person takes for pictures: each is read, or listed with the reason why not."""
 
 
 @dataclass(frozen=True, eq=False)

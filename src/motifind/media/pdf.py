@@ -1,0 +1,89 @@
+"""PDF pages through PDFium, each rendered finely enough for the scans and figures on it."""
+
+import contextlib
+import math
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from motifind.arrays import Array
+from motifind.errors import InputError
+from motifind.media import limits
+from motifind.media.images import Sizing
+from motifind.media.sizes import MAX_REDUCTION
+from motifind.results import Picture
+
+PRINT_ZOOM = 300 / 72  # pixels for a point: text and drawings count as a scan of this resolution
+PAGE_PIXELS = 9_000_000  # A4 at 300 dpi: more keeps the detail of small, dense figures, and takes longer
+LEAST_FIGURE = 0.005  # of the page's area: an icon does not decide the resolution
+
+_pdfium = threading.Lock()  # PDFium is not thread-safe, even across documents
+
+
+def read(path: Path, sizing: Sizing) -> Iterator[tuple[Picture, Array]]:
+    """Every page. The document is opened anew for each, since PDFium keeps all that it has parsed until it closes."""
+    with _opened(path) as document:
+        count = len(document)
+    for page in range(1, count + 1):
+        yield read_page(path, page, sizing)
+
+
+def read_page(path: Path, number: int, sizing: Sizing) -> tuple[Picture, Array]:
+    """One page as a viewer shows it, turned and cropped. The picture's size is in points."""
+    with _opened(path) as document:
+        limits.check_page(number, len(document))
+        page = document[number - 1]
+        with contextlib.closing(page.render(scale=_zoom(page, sizing), rev_byteorder=True)) as bitmap:
+            pixels = np.array(bitmap.to_numpy())
+        width, height = page.get_size()
+    return Picture(str(path), round(width, 2), round(height, 2), page=number), pixels
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
+    with _pdfium:
+        try:
+            document = pdfium.PdfDocument(path)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+                raise InputError("The PDF is encrypted; save a copy without the password.") from None
+            raise InputError("The PDF is damaged, or has no pages.") from None
+        with contextlib.closing(document):  # closes its pages too
+            limits.check_pages(len(document))
+            yield document
+
+
+def _zoom(page: pdfium.PdfPage, sizing: Sizing) -> float:
+    """Pixels for a point, so that each figure gets as many as it would in a file of its own."""
+    width, height = page.get_size()
+
+    def zoom_of(full_zoom: float) -> float:
+        wanted = sizing(max(width * full_zoom, 1), max(height * full_zoom, 1))
+        return max(wanted) / max(width, height)
+
+    most = math.sqrt(PAGE_PIXELS / (width * height))
+    zooms, drawn = [], False
+    for item in page.get_objects():
+        if not isinstance(item, pdfium.PdfImage):
+            drawn |= item.type != pdfium.raw.FPDF_PAGEOBJ_FORM
+            continue
+        size, area = item.get_px_size(), _area(item)
+        limits.check_pixels(*size, holder="A picture in it")
+        if min(size) > 1 and area >= LEAST_FIGURE * width * height:
+            pixels = math.prod(sizing(*size))
+            zooms.append(min(math.sqrt(pixels / area), max(most, math.sqrt(pixels / (width * height)))))
+    if drawn or not zooms or pdfium.raw.FPDFPage_GetAnnotCount(page):
+        zooms.append(min(zoom_of(PRINT_ZOOM), most))
+    # `sizing` also bounds the whole page. PDFium's sizes are rounded up, so stay a hair below.
+    return min(max(zooms), zoom_of(MAX_REDUCTION * max(zooms))) * (1 - 1e-6)
+
+
+def _area(item: pdfium.PdfObject | None) -> float:
+    """What a picture covers, in square points: the unit square under its own matrix and those of the forms round it."""
+    if item is None:
+        return 1.0
+    a, b, c, d, _, _ = item.get_matrix().get()
+    return float(abs(a * d - b * c)) * _area(item.container)
