@@ -123,6 +123,11 @@ class Span:
     start: float
     end: float
 
+    @property
+    def video(self) -> Picture:
+        """The file as a whole, for naming it."""
+        return Picture(self.image, 0, 0)
+
     def to_dict(self) -> Json:
         return asdict(self)
 

@@ -1,6 +1,7 @@
 """`motifind.discover`."""
 
 import functools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather
 from motifind.options import Method, PartitionConstants, Scope, choice, require
-from motifind.results import Findings
+from motifind.results import Findings, Label, Picture
 
 if TYPE_CHECKING:
     from motifind.report.page import Page
@@ -27,6 +28,12 @@ class Discovery(Findings, Outcome):
         from motifind.report.discovery import discovery_page
 
         return discovery_page(self, page)
+
+    def _labels(self) -> Iterator[Label]:
+        return (Label(i.picture, p.id, f"pattern-{p.id}", i) for p in self.patterns for i in p.instances)
+
+    def _examined(self) -> Sequence[Picture]:
+        return self.pictures
 
 
 def discover(

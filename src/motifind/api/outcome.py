@@ -4,7 +4,7 @@ import contextlib
 import html
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +12,13 @@ from typing import TYPE_CHECKING
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.runner import SERIAL, Progress, running
+from motifind.export.formats import FOLDER, Formats, fixed_files, formats_of
 from motifind.media import decoder
+from motifind.media.images import Sizing
+from motifind.media.sizes import working_size
 from motifind.media.sources import Source
-from motifind.results import Json, Picture
+from motifind.options import require
+from motifind.results import Json, Label, Picture
 
 if TYPE_CHECKING:
     from motifind.report.page import Page
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outcome(ABC):
-    """A result that can be saved, and that shows itself in a notebook."""
+    """A result that can be saved and exported, and that shows itself in a notebook."""
 
     _held: Mapping[int, Source] = field(default_factory=dict, repr=False, compare=False, kw_only=True)
     """The inputs that were not files, by their place."""
@@ -35,20 +39,53 @@ class Outcome(ABC):
         self,
         folder: str | os.PathLike[str] | None = None,
         *,
+        export: Formats = (),
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> Path:
         """Write `result.json` and `report.html` into `folder`, by default a new one. Returns the report's path.
 
-        What an earlier run saved there is replaced. Other files are left as they are.
+        `export` names formats to write too, as the method of that name does. What an earlier run saved there is
+        replaced. Other files are left as they are.
         """
-        from motifind.export.folder import OutputFolder
+        from motifind.export.exporter import Exporter
+        from motifind.export.folder import MAIN_FILES, OutputFolder
         from motifind.report.page import Page
 
-        out = OutputFolder(folder)
+        formats = formats_of(export)
+        out = OutputFolder(folder, [*MAIN_FILES, *fixed_files(formats)])
         out.write_json("result.json", self.to_dict())
         with running(workers, progress) as runner:
-            return out.write("report.html", self._page(Page(self._pixels, runner, out)).encode())
+            report = out.write("report.html", self._page(Page(self._pixels, runner, out)).encode())
+            if formats:
+                Exporter(formats, out, self._decoded).write(list(self._labels()), self._examined(), runner)
+        return report
+
+    def export(
+        self,
+        formats: Formats,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        workers: int | None = None,
+        progress: Progress | None = None,
+    ) -> Path:
+        """Write any of "coco", "yolo", "csv", "masks" and "crops" into `folder`/export, and return that path.
+
+        An earlier export there is replaced. A report, and other files, are left as they are.
+        """
+        from motifind.export.exporter import Exporter
+        from motifind.export.folder import OutputFolder
+
+        chosen = formats_of(formats)
+        require(bool(chosen), "Name at least one format to export.")
+        out = OutputFolder(folder, fixed_files(chosen), only=FOLDER)
+        with running(workers, progress) as runner:
+            Exporter(chosen, out, self._decoded).write(list(self._labels()), self._examined(), runner)
+        return out.path / FOLDER
+
+    def records(self) -> list[Json]:
+        """A flat dictionary for each region, as `pandas.DataFrame` takes them."""
+        return [label.to_record() for label in self._labels()]
 
     def _repr_html_(self) -> str:
         from motifind.report.page import Page
@@ -60,10 +97,22 @@ class Outcome(ABC):
     def _page(self, page: "Page") -> str:
         """The report's HTML."""
 
+    @abstractmethod
+    def _labels(self) -> Iterator[Label]:
+        """Every region that was found, with its picture and category."""
+
+    def _examined(self) -> Sequence[Picture]:
+        """Pictures that are exported even if nothing was found in them."""
+        return ()
+
     def _pixels(self, picture: Picture) -> Array | None:
         with contextlib.suppress(InputError):
-            return decoder.pixels_of(picture, Path(picture.image) if picture.image else self._held[picture.source or 0])
+            return self._decoded(picture, working_size)
         return None
+
+    def _decoded(self, picture: Picture, sizing: Sizing) -> Array:
+        source = Path(picture.image) if picture.image else self._held[picture.source or 0]
+        return decoder.pixels_of(picture, source, sizing)
 
 
 def held_inputs(sources: list[Source]) -> dict[int, Source]:

@@ -20,6 +20,7 @@ def discover(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, or folders to read recursively.")],
     out: options.Out = None,
     as_json: options.Json = False,
+    export: options.Export = None,
     scope: Annotated[
         Scope | None,
         Option(help="Recur in two pictures, in two files, or within one picture.", show_default="pictures"),
@@ -45,7 +46,7 @@ def discover(
         unbroken=unbroken,
         lsh=lsh,
     )
-    output.check_out(out)
+    output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
         found = motifind.discover(
             paths,
@@ -58,7 +59,7 @@ def discover(
             progress=progress,
         )
     output.warn_skipped(found.skipped)
-    output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+    output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
 
 
 def _summarise(found: "motifind.Discovery") -> None:

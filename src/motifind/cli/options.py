@@ -13,6 +13,9 @@ PAPER = "With --method paper"
 
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Where the report goes.", show_default="a new folder")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document; write files only with --out.")]
+Export = Annotated[
+    list[str] | None, Option("--export", metavar="FORMATS", help="Also write any of coco,yolo,csv,masks,crops.")
+]
 Seed = Annotated[int, Option(min=0, help="Draws other random partitions.")]
 Workers = Annotated[int | None, Option(min=1, help="Threads.", show_default="one for each core")]
 WhichMethod = Annotated[Method, Option("--method", help="'paper' runs the published algorithm.")]

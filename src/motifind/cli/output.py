@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from motifind.export.formats import FOLDER, fixed_files, formats_of
+from motifind.options import require
+
 if TYPE_CHECKING:
     from motifind.api.outcome import Outcome
     from motifind.execution.runner import Progress
@@ -36,24 +39,33 @@ def progress_bar() -> Iterator["Progress | None"]:
         yield update
 
 
-def check_out(out: Path | None) -> None:
+def check_out(out: Path | None, as_json: bool = False, export: Sequence[str] | None = None) -> None:
     """Fail before the work if its result could not be saved."""
+    formats = formats_of(export or ())
+    require(not (formats and as_json and out is None), "With --json, --export needs a folder; add --out.")
     if out is not None:
-        from motifind.export.folder import check
+        from motifind.export.folder import MAIN_FILES, check
 
-        check(out)
+        check(out, [*MAIN_FILES, *fixed_files(formats)])
 
 
 def deliver(
-    outcome: "Outcome", summarise: Callable[[], None], out: Path | None, as_json: bool, workers: int | None
+    outcome: "Outcome",
+    summarise: Callable[[], None],
+    out: Path | None,
+    as_json: bool,
+    workers: int | None,
+    export: Sequence[str] | None = None,
 ) -> None:
-    """Print the JSON or the summary, and save the report unless only JSON was asked for."""
+    """Print the JSON or the summary, and save the report and any exports unless only JSON was asked for."""
     if not as_json:
         summarise()
     if out is not None or not as_json:
         with progress_bar() as progress:
-            report = outcome.save(out, workers=workers, progress=progress)
+            report = outcome.save(out, export=export or (), workers=workers, progress=progress)
         print(f"Report: {plain(report)}", file=sys.stderr if as_json else sys.stdout)
+        if (exported := report.with_name(FOLDER)).is_dir() and export:
+            print(f"Export: {plain(exported)}", file=sys.stderr if as_json else sys.stdout)
     if as_json:
         print(json.dumps(outcome.to_dict()))
 

@@ -1,6 +1,7 @@
 """The pixels that go with results: reduced pictures, rectified crops and heat maps."""
 
 import io
+import math
 from collections.abc import Callable
 
 import cv2
@@ -10,7 +11,7 @@ from PIL import Image
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.matching.canvas import Canvas, Pyramid
-from motifind.results import Instance, Picture
+from motifind.results import Instance, Picture, Region
 
 Loader = Callable[[Picture], Array | None]
 """A picture's RGB pixels at some size, or None if its source can no longer be read."""
@@ -32,6 +33,18 @@ def crop(pixels: Pyramid, instance: Instance, size: tuple[int, int]) -> Array:
     return np.where(reached[..., None], warped, np.uint8(128))
 
 
+def own_crop(pixels: Pyramid, picture: Picture, region: Region) -> Array:
+    """A region at the resolution of `pixels`: an instance rectified, any other as its box."""
+    rgb, (width, height) = pixels.levels[0], pixels.size
+    zoom = width / picture.width
+    if isinstance(region, Instance):
+        longest = min(max(crop_size(region)) * zoom, math.hypot(width, height))  # a quad may reach far outside
+        return crop(pixels, region, crop_size(region, longest))
+    x0, y0, x1, y1 = (edge * zoom for edge in region.box)
+    left, top = min(int(x0), width - 1), min(int(y0), height - 1)
+    return rgb[top : max(math.ceil(y1), top + 1), left : max(math.ceil(x1), left + 1)]
+
+
 def reduced(pixels: Array, longest: int) -> Array:
     """The picture, no larger than `longest` on either side."""
     zoom = longest / max(pixels.shape[:2])
@@ -45,8 +58,8 @@ def coloured(heat: Array, top: float | None = None) -> Array:
     return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
 
 
-def encoded(pixels: Array, kind: str = "JPEG") -> bytes:
+def encoded(pixels: Array, kind: str = "JPEG", quality: int = 85) -> bytes:
     """The bytes of a JPEG or PNG file."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, kind, quality=85, compress_level=2)
+    Image.fromarray(pixels).save(file, kind, quality=quality, compress_level=2)
     return file.getvalue()
