@@ -62,7 +62,7 @@ def _zoom(page: pdfium.PdfPage, sizing: Sizing) -> float:
 
     def zoom_of(full_zoom: float) -> float:
         wanted = sizing(max(width * full_zoom, 1), max(height * full_zoom, 1))
-        return max(wanted) / max(width, height)
+        return float(max(wanted) / max(width, height))
 
     most = math.sqrt(PAGE_PIXELS / (width * height))
     zooms, drawn = [], False
@@ -71,7 +71,7 @@ def _zoom(page: pdfium.PdfPage, sizing: Sizing) -> float:
             drawn |= item.type != pdfium.raw.FPDF_PAGEOBJ_FORM
             continue
         size, area = item.get_px_size(), _area(item)
-        limits.check_pixels(*size, holder="A picture in it")
+        limits.check_pixels(size[0], size[1], holder="A picture in it")
         if min(size) > 1 and area >= LEAST_FIGURE * width * height:
             pixels = math.prod(sizing(*size))
             zooms.append(min(math.sqrt(pixels / area), max(most, math.sqrt(pixels / (width * height)))))

@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
 
 from motifind.arrays import Array
@@ -139,5 +140,5 @@ def _decoded(packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
 
 def _display_matrix(frame: av.VideoFrame) -> list[int]:
     # `frame.side_data` would tie the frame into a cycle, and keep its pixels until the next garbage collection.
-    matrix = av.sidedata.sidedata.SideDataContainer(frame).get("DISPLAYMATRIX")
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     return [1, 0, 0, 1] if matrix is None else np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].tolist()
