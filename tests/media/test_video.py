@@ -81,3 +81,14 @@ def test_a_pattern_lists_its_spans(tmp_path):
     assert found.to_dict()["patterns"][0]["spans"] == spans
     assert "0:03.0 to 0:04.0" in found.save(tmp_path / "out", export="coco").read_text()
     assert len(list((tmp_path / "out/export/images").iterdir())) == 4
+
+
+def test_cut_off_and_joined_recordings_are_named(tmp_path, caplog):
+    cut, joined = (film(tmp_path / name, pan(1, 80)) for name in ("a.mkv", "a.ts"))
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
+    joined.write_bytes(joined.read_bytes() * 2)
+    with caplog.at_level("INFO", "motifind"):
+        assert 2 < list(decoder.read(cut))[-1][0].until < 6
+    assert "of 8.0 s" in caplog.text
+    with pytest.raises(motifind.InputError, match="joined recordings"):
+        list(decoder.read(joined))

@@ -21,6 +21,7 @@ from motifind.results import Picture
 
 DECODE_THREADS = 3  # for one video: more is quicker on many cores, and holds more frames
 SMOOTH_RATE = 20  # frames a second from which those that no other frame depends on are not worth decoding
+CLOCK_SLIP = 2  # seconds: frames that are out of order by less are dropped
 GLIMPSE_SAMPLES = 4  # pixels a side that are averaged for one of a glimpse
 
 # Playlists are containers too, and would make FFmpeg open other files or addresses.
@@ -62,9 +63,8 @@ class _Video:
     """An open file's main video stream. Times are in seconds from the file's start, to the millisecond."""
 
     def __init__(self, path: Path, *, every_frame: bool) -> None:
-        options = {"format_whitelist": _CONTAINERS, "max_pixels": str(limits.MAX_FRAME_PIXELS)}
         try:
-            self._container = av.open(str(path), options=options, metadata_errors="replace")
+            self._container = av.open(str(path), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
         except (av.InvalidDataError, av.EOFError):
             raise InputError("The video is damaged or cut short.") from None
         with contextlib.ExitStack() as on_failure:
@@ -76,6 +76,8 @@ class _Video:
             limits.check_pixels(stream.width, stream.height, limits.MAX_FRAME_PIXELS, "Each frame")
             on_failure.pop_all()
         self.seconds = stated or limits.MAX_HOURS * 3600
+        self._promised = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else stated
+        stream.codec_context.options = {"max_pixels": str(limits.MAX_FRAME_PIXELS)}  # frames can outgrow the header
         stream.thread_type, stream.thread_count = "AUTO", DECODE_THREADS
         if not every_frame and stream.codec_context.name == "h264" and (stream.average_rate or 0) >= SMOOTH_RATE:
             stream.codec_context.skip_frame = "NONREF"
@@ -95,6 +97,8 @@ class _Video:
         for count, frame in enumerate(self._frames(), 1):
             stamped = max(until, 0) if frame.pts is None else round(frame.pts * tick - self._start, 3)
             limits.check_length(count, stamped)
+            if time >= 0 and stamped < time - CLOCK_SLIP:
+                raise InputError(f"Its clock starts again after {time:g} s, as in joined recordings; remux it to MP4.")
             if stamped < 0 or stamped <= time:
                 continue
             time, until = stamped, round(stamped + max(frame.duration * tick, 0.001), 3)
@@ -102,7 +106,7 @@ class _Video:
             yield shots.Moment(frame, cv2.resize(grey, shots.GLIMPSE, interpolation=cv2.INTER_AREA), time, until)
         if time < 0 and start <= 0:
             raise InputError("None of the video's frames can be decoded.")
-        if start <= 0 and until < 0.9 * float(self._stream.duration or 0) * tick - 1:
+        if start <= 0 and until < 0.9 * self._promised - 1:
             _log.info("%r stops at %.1f s of %.1f s, and was read that far.", self._container.name, until, self.seconds)
 
     def upright(self, frame: av.VideoFrame, sizing: Sizing) -> tuple[tuple[int, int], Array]:
