@@ -18,6 +18,7 @@ Export = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, help="Draws other random partitions.")]
 Workers = Annotated[int | None, Option(min=1, help="Threads.", show_default="one for each core")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")]
 WhichMethod = Annotated[Method, Option("--method", help="'paper' runs the published algorithm.")]
 
 Grid = Annotated[str | None, Option(metavar="GxH", help="Subimages in a partition.", rich_help_panel=PAPER)]
