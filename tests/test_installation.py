@@ -30,3 +30,10 @@ def test_it_runs_with_nowhere_to_write(tmp_path):
     assert done.returncode == 0, done.stderr
     assert int(done.stdout) > 0
     assert list(tmp_path.iterdir()) == [home]
+
+
+def test_a_missing_extra_gives_its_install_command(cli, tmp_path):
+    (tmp_path / "distributed.py").write_text("raise ImportError")  # `python -m` looks in its own folder first
+    done = cli("discover", save(clutter(0), tmp_path / "a.jpg"), "--cluster", "unused", status=1)
+    [line] = done.stderr.splitlines()
+    assert "pip install" in line and "[cluster]" in line
