@@ -26,6 +26,7 @@ from .results import Pattern as Pattern
 from .results import Picture as Picture
 from .results import Region as Region
 from .results import Skipped as Skipped
+from .results import Span as Span
 from .search.results import Answer as Answer
 from .search.results import Hit as Hit
 from .storage.updating import Changes as Changes

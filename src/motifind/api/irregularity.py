@@ -2,11 +2,10 @@
 
 import functools
 import io
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,9 +19,10 @@ from motifind.media.reading import each_picture
 from motifind.media.sizes import working_size
 from motifind.media.sources import Inputs, gather
 from motifind.options import Method, PartitionConstants, choice, parse_box, require
-from motifind.results import Json
+from motifind.results import Json, Label, Picture
 
 if TYPE_CHECKING:
+    from motifind.export.folder import OutputFolder
     from motifind.report.page import Page
 
 
@@ -38,21 +38,20 @@ class Irregularity(Inspections, Outcome):
         images = [image.to_dict(str(self._maps[n]) if self._maps else None) for n, image in enumerate(self.images)]
         return {"images": images, "skipped": [file.to_dict() for file in self.skipped]}
 
-    def save(self, folder: str | os.PathLike[str] | None = None, **options: Any) -> Path:
-        """As for any result, with each picture's heat map under `maps/`."""
-        from motifind.export.folder import OutputFolder
+    def _write_extras(self, out: "OutputFolder") -> None:
+        for n, image in enumerate(self.images):
+            np.save(content := io.BytesIO(), image.heat)
+            self._maps[n] = out.write(f"maps/{n + 1}.npy", content.getvalue())
 
-        path = OutputFolder(folder).path
-        self._maps.update({n: path / "maps" / f"{n + 1}.npy" for n in range(len(self.images))})
-        return super().save(path, **options)
+    def _labels(self) -> Iterator[Label]:
+        return (Label(image.picture, 1, "irregular", region) for image in self.images for region in image.regions)
+
+    def _examined(self) -> Sequence[Picture]:
+        return [image.picture for image in self.images if image.reason is None]
 
     def _page(self, page: "Page") -> str:
         from motifind.report.irregularity import irregularity_page
 
-        if page.folder:
-            for n, image in enumerate(self.images):
-                np.save(content := io.BytesIO(), image.heat)
-                page.folder.write(f"maps/{self._maps[n].name}", content.getvalue())
         return irregularity_page(self, page)
 
 

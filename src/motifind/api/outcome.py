@@ -21,6 +21,7 @@ from motifind.options import require
 from motifind.results import Json, Label, Picture
 
 if TYPE_CHECKING:
+    from motifind.export.folder import OutputFolder
     from motifind.report.page import Page
 
 
@@ -54,6 +55,7 @@ class Outcome(ABC):
 
         formats = formats_of(export)
         out = OutputFolder(folder, [*MAIN_FILES, *fixed_files(formats)])
+        self._write_extras(out)
         out.write_json("result.json", self.to_dict())
         with running(workers, progress) as runner:
             report = out.write("report.html", self._page(Page(self._pixels, runner, out)).encode())
@@ -100,6 +102,9 @@ class Outcome(ABC):
     @abstractmethod
     def _labels(self) -> Iterator[Label]:
         """Every region that was found, with its picture and category."""
+
+    def _write_extras(self, out: "OutputFolder") -> None:  # noqa: B027
+        """Save the files that `result.json` refers to."""
 
     def _examined(self) -> Sequence[Picture]:
         """Pictures that are exported even if nothing was found in them."""

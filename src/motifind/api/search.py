@@ -13,7 +13,7 @@ from motifind.execution.runner import SERIAL, Runner
 from motifind.media import decoder
 from motifind.media.sources import InMemory, Input, Source, absolute
 from motifind.options import parse_box
-from motifind.results import Box, Json, Skipped
+from motifind.results import Box, Json, Label, Skipped
 from motifind.search.answering import Ranker, answer
 from motifind.search.results import Answer, Hit
 from motifind.storage.snapshot import Snapshot
@@ -60,6 +60,10 @@ class Search(Outcome):
 
     def to_dict(self) -> Json:
         return {"queries": [q.to_dict() for q in self.queries], "skipped": [s.to_dict() for s in self.skipped]}
+
+    def _labels(self) -> Iterator[Label]:
+        for number, query in enumerate(self.queries, 1):
+            yield from (Label(i.picture, number, f"query-{number}", i) for hit in query.hits for i in hit.instances)
 
     def _page(self, page: "Page") -> str:
         from motifind.report.search import search_page

@@ -64,6 +64,7 @@ def search(
         int | None, Option(min=1, help="The best so many.", show_default="all confirmed, and 20 guesses")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a report here.")] = None,
+    export: options.Export = None,
     as_json: options.Json = False,
     method: IndexMethod = None,
     rerank: Annotated[
@@ -77,7 +78,7 @@ def search(
         queries is None or (box, page, time) == (None, None, None),
         "With --queries, the file gives each box, page and time.",
     )
-    output.check_out(out)
+    output.check_out(out, as_json, export)
     collection = motifind.Index(folder, method=method, workers=workers)
     if queries is None:
         found = collection.search(image or "", box, page=page, time=time, top=top, rerank=rerank)
@@ -87,10 +88,10 @@ def search(
     output.warn_skipped(found.skipped)
     if cut := sum(answer.cut for answer in found.queries):
         print(f"--top {top} leaves out {cut} confirmed hits.", file=sys.stderr)
-    if out is None and not as_json:
+    if out is None and not as_json and not export:
         _summarise(found)
     else:
-        output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+        output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
 
 
 def _show(changes: "motifind.Changes", as_json: bool) -> None:

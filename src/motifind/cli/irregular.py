@@ -18,6 +18,7 @@ def irregular(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, or folders to read recursively.")],
     out: options.Out = None,
     as_json: options.Json = False,
+    export: options.Export = None,
     sensitivity: Annotated[float, Option(help="More marks fainter flaws, and more clean pictures.")] = 1.0,
     box: Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="Inspect only this part of each picture.")] = None,
     fail_on_find: Annotated[
@@ -37,7 +38,7 @@ def irregular(
     constants = options.partition_constants(
         PUBLISHED, grid, partitions=partitions, epsilon=epsilon, min_shared=min_shared, unbroken=unbroken, lsh=lsh
     )
-    output.check_out(out)
+    output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
         found = motifind.irregular(
             paths,
@@ -52,7 +53,7 @@ def irregular(
     output.warn_skipped(found.skipped)
     unjudged = found.having(motifind.Verdict.NOT_JUDGED)
     _warn_not_judged(unjudged)
-    output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+    output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
     if fail_on_find and found.having(motifind.Verdict.IRREGULAR):
         raise Exit(FOUND)
     if fail_on_find and (found.skipped or unjudged):

@@ -4,7 +4,6 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-
 from dataclasses import replace
 
 import numpy as np

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from motifind.errors import ClusterError
-from motifind.execution.runner import TASKS_AHEAD, Cancelled, Progress, Runner
+from motifind.execution.runner import SERIAL, TASKS_AHEAD, Cancelled, Progress, Runner
 from motifind.execution.settings import single_threaded
 
 T = TypeVar("T")
@@ -19,6 +19,9 @@ MAX_CHUNK = 16  # items in one Dask task: more saves scheduling, and loses more 
 
 class ClusterRunner(Runner):
     """Sends items in chunks. Dask runs a chunk again elsewhere if its worker dies."""
+
+    def nested(self) -> Runner:
+        return SERIAL
 
     def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         size = min(max(math.ceil(len(items) / (TASKS_AHEAD * self.workers)), 1), MAX_CHUNK)

@@ -45,6 +45,10 @@ class Runner:
         if stage and self.progress:
             self.progress(stage, done, total)
 
+    def nested(self) -> "Runner":
+        """What a task may use to share out its own work."""
+        return self
+
     def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         return map(task, items) if len(items) < 2 else self._submitted(task, items)
 

@@ -22,7 +22,7 @@ Task = Callable[[Source, Picture, Array], R]
 
 
 def each_source(
-    task: Task[R], sources: Sequence[Source], runner: Runner, stage: str, sizing: Sizing = working_size
+    task: Task[R], sources: Sequence[Source], runner: Runner, stage: str | None, sizing: Sizing = working_size
 ) -> Iterator[list[R] | Skipped]:
     """For each source in order, `task` of each of its pictures, or the reason why it was skipped.
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from motifind.arrays import Array
-from motifind.execution.runner import SERIAL
+from motifind.execution.runner import Runner
 from motifind.media.reading import each_source
 from motifind.media.sources import Source
 from motifind.results import Picture, Skipped
@@ -38,15 +38,18 @@ class Batch:
     rows: int
 
 
-def ingest(index: Path, scheme: Scheme, paths: Sequence[Path]) -> Batch:
-    """Extract the files and publish their segment. Running it twice only leaves a file for the next sweep."""
+def ingest(index: Path, scheme: Scheme, runner: Runner, paths: Sequence[Path]) -> Batch:
+    """Extract the files and publish their segment. Running it twice only leaves a file for the next sweep.
+
+    The idle threads of `runner` help with a long file.
+    """
     files, skipped, columns = [], [], list[Arrays]()
     for path in paths:
         try:
             status = path.stat()  # before reading, so that a change meanwhile is noticed next time
         except OSError:
             status = None
-        [outcome] = each_source(functools.partial(_extracted, scheme), [path], SERIAL, "Reading")
+        [outcome] = each_source(functools.partial(_extracted, scheme), [path], runner, None)
         if isinstance(outcome, Skipped) or status is None:
             skipped.append(
                 outcome if isinstance(outcome, Skipped) else Skipped(str(path), "It changed while it was read.")

@@ -50,7 +50,7 @@ def update(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -
     read, skipped = list[Path](), list(plan.skipped)
     runner.report("Indexing", 0, len(plan.to_read))
     for count, batch in enumerate(
-        runner.map(functools.partial(ingest, index, scheme), list(_batches(plan.to_read))), 1
+        runner.map(functools.partial(ingest, index, scheme, runner.nested()), list(_batches(plan.to_read))), 1
     ):
         _record(index, scheme, batch)
         read, skipped = read + [file.path for file in batch.files], skipped + batch.skipped
