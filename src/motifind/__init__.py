@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from motifind.api.index import Index, IndexInfo
     from motifind.api.search import Query, Search, read_queries
     from motifind.features.primitives import Primitives
-    from motifind.options import PartitionConstants
+    from motifind.options import PartitionConstants, RerankConstants, WordConstants
     from motifind.results import Instance, Pattern, Picture, Region, Skipped
     from motifind.search.results import Answer, Hit
     from motifind.storage.updating import Changes
@@ -36,10 +36,12 @@ __all__ = [
     "Query",
     "QueryError",
     "Region",
+    "RerankConstants",
     "Search",
     "Skipped",
     "StorageError",
     "UsageError",
+    "WordConstants",
     "demo",
     "discover",
     "extract",
@@ -56,7 +58,7 @@ _HOMES = {
     "search.results": ["Answer", "Hit"],
     "storage.updating": ["Changes"],
     "features.primitives": ["Primitives"],
-    "options": ["PartitionConstants"],
+    "options": ["PartitionConstants", "RerankConstants", "WordConstants"],
     "results": ["Instance", "Pattern", "Picture", "Region", "Skipped"],
 }
 

@@ -79,3 +79,53 @@ class PartitionConstants:
         require(self.partitions * self.grid[0] * self.grid[1] <= 10_000, "G x H x K must not exceed 10,000 subimages.")
         require(0 < self.epsilon <= 1024, "epsilon must be above 0 and at most 1024.")
         require(0 < self.unbroken <= 1, "unbroken is a probability: give a value above 0 and at most 1.")
+
+
+@dataclass(frozen=True)
+class PatchFilter:
+    """The thresholds of Gao et al.'s informative-patch filter. The defaults are those of their section 3.1."""
+
+    entropy_low: float = 2.0
+    """Bits below which a patch is dropped."""
+    entropy_high: float = 3.0
+    """Bits from which a patch stays, however self-similar."""
+    self_similarity_low: float = 0.5
+    """A patch whose histogram changes less than this with scale is taken for texture."""
+    grey_levels: int = 16
+    """The bins of the histograms."""
+
+    def __post_init__(self) -> None:
+        thresholds = self.entropy_low, self.entropy_high, self.self_similarity_low
+        require(all(0 <= value <= 8 for value in thresholds), "The filter's thresholds must be from 0 to 8.")
+        require(2 <= self.grey_levels <= 256, "grey_levels must be from 2 to 256.")
+
+
+@dataclass(frozen=True)
+class WordConstants(PatchFilter):
+    """The constants of Gao et al.'s method that an index fixes: the filter's, and the size of the vocabulary."""
+
+    patches_per_word: int = 15
+    """Fewer makes words more selective, and parts more true matches."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.patches_per_word >= 1, "patches_per_word must be 1 or more.")
+
+
+@dataclass(frozen=True)
+class RerankConstants:
+    """The constants of Gao et al.'s method that each search may choose. The paper gives no values for them."""
+
+    reach: float = 16.0
+    """R: the radius of a patch's neighbourhood, in its own radii. Wider has more pairs, and more by chance."""
+    min_support: int = 2
+    """Theta + 1: the pictures that must hold a pair for it to be frequent."""
+    gain: float = 20.0
+    """What a centre patch adds to its weight of 1 for each item that verifies it."""
+    shortlist: int = 200
+    """N: the pictures that are re-ranked."""
+
+    def __post_init__(self) -> None:
+        require(1 <= self.reach <= 100, "reach must be from 1 to 100.")
+        require(0 <= self.gain <= 1e6, "gain must be from 0 to 1,000,000.")
+        require(self.min_support >= 1 and self.shortlist >= 1, "min_support and shortlist must be 1 or more.")

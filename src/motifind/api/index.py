@@ -12,9 +12,10 @@ from motifind.api.search import Query, Search, ask, ask_leniently
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
 from motifind.media.sources import Input, absolute
-from motifind.options import Method, choice, require
+from motifind.options import Method, Rerank, RerankConstants, WordConstants, choice, require
 from motifind.results import Json
 from motifind.retrieval.scheme import Scheme, SiftScheme
+from motifind.search import recorded
 from motifind.search.answering import Ranker, default_ranker
 from motifind.storage import arrays, catalogue, snapshot, updating
 from motifind.storage.snapshot import Snapshot
@@ -50,13 +51,21 @@ class Index:
 
     Args:
         method: "paper" for Gao et al.'s algorithm. An existing index keeps its own, and refuses another.
+        constants: those that the method "paper" fixes when indexing. They are kept and refused likewise.
         workers: threads, by default one for each core.
     """
 
-    def __init__(self, path: PathLike, *, method: str | None = None, workers: int | None = None) -> None:
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        method: str | None = None,
+        constants: WordConstants | None = None,
+        workers: int | None = None,
+    ) -> None:
         self.path = absolute(path)
         self._method = None if method is None else choice(Method, method)
-        self._workers = workers
+        self._constants, self._workers = constants, workers
         self._last: Snapshot | None = None
 
     def __enter__(self) -> Self:
@@ -64,6 +73,11 @@ class Index:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def constants(self) -> WordConstants | None:
+        """Those that an existing index of the method "paper" was built with."""
+        return recorded.constants(self.path)
 
     def close(self) -> None:
         """Let go of the mapped files. Every change is already on disk."""
@@ -79,12 +93,15 @@ class Index:
         with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled) as runner:
             if not catalogue.exists(self.path):
                 method = self._method or Method.DEFAULT
-                catalogue.create(self.path, method, _scheme(method).name)
-            return updating.update(self.path, _scheme(self._snapshot().method), named, runner)
+                recorded.check(self.path, method, self._constants)
+                catalogue.create(self.path, method, _scheme(method, self.path).name)
+            if (kept := self._snapshot().method) == Method.PAPER:
+                recorded.record(self.path, self._constants)
+            return updating.update(self.path, _scheme(kept, self.path), named, runner)
 
     def remove(self, paths: Paths) -> Changes:
         """Drop the files that `paths` name or hold from the index. The files themselves are not touched."""
-        scheme = _scheme(self._snapshot().method)
+        scheme = _scheme(self._snapshot().method, self.path)
         with catalogue.sole_writer(self.path), running(self._workers) as runner:
             return updating.remove(self.path, scheme, _paths(paths), runner)
 
@@ -105,6 +122,7 @@ class Index:
         time: float | None = None,
         top: int | None = None,
         rerank: str | None = None,
+        constants: RerankConstants | None = None,
     ) -> Search:
         """Find the pictures that show what is in `box` (x0, y0, x1, y1) of `image`, or the whole of it.
 
@@ -112,9 +130,10 @@ class Index:
             page, time: which picture of a PDF, TIFF or video.
             top: return the best so many, and not every confirmed hit and 20 guesses.
             rerank: "none", "phrases" or "sfi", in an index of the method "paper".
+            constants: of that re-ranking.
         """
         state, query = self._snapshot(), Query(image, box, page, time)
-        ranker, source = _ranker(state, rerank, top), query.source(0)
+        ranker, source = _ranker(state, rerank, constants, top), query.source(0)
         with running(self._workers) as runner:
             return Search((ask(state, ranker, top, runner, (source, query)),), _held=held_inputs([source]))
 
@@ -124,12 +143,13 @@ class Index:
         *,
         top: int | None = None,
         rerank: str | None = None,
+        constants: RerankConstants | None = None,
         progress: Progress | None = None,
         cancelled: Cancelled | None = None,
     ) -> Search:
         """Answer many queries, in order. An unusable one gets no hits and is listed as skipped."""
         state, jobs = self._snapshot(), [(query.source(n), query) for n, query in enumerate(queries)]
-        task = functools.partial(ask_leniently, state, _ranker(state, rerank, top), top)
+        task = functools.partial(ask_leniently, state, _ranker(state, rerank, constants, top), top)
         with running(self._workers, progress, cancelled) as runner:
             outcomes = list(runner.map(task, jobs, "Searching"))
         skipped = tuple(reason for _, reason in outcomes if reason)
@@ -139,10 +159,11 @@ class Index:
         self._last = state = snapshot.load(self.path, self._last)
         conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
         require(self._method in (None, state.method), conflict)
-        if state.method not in set(Method) or state.extractor != _scheme(state.method).name:
+        if state.method not in set(Method) or state.extractor != _scheme(state.method, self.path).name:
             raise StorageError(
                 f"The index holds features {state.extractor!r}, which this release lacks; upgrade motifind."
             )
+        recorded.check(self.path, state.method, self._constants)
         return state
 
 
@@ -152,11 +173,20 @@ def _paths(paths: Paths) -> list[Path]:
     return [absolute(path) for path in items]
 
 
-def _scheme(method: str) -> Scheme:
+def _scheme(method: str, index: Path) -> Scheme:
+    if method == Method.PAPER:
+        from motifind.retrieval.bag_of_words import WordScheme
+
+        return WordScheme(recorded.constants(index) or WordConstants())
     return SiftScheme()
 
 
-def _ranker(state: Snapshot, rerank: str | None, top: int | None) -> Ranker:
+def _ranker(state: Snapshot, rerank: str | None, constants: RerankConstants | None, top: int | None) -> Ranker:
     require(top is None or top >= 1, "top must be 1 or more.")
-    require(rerank is None or state.method == Method.PAPER, "rerank applies only to an index of the method 'paper'.")
+    if state.method == Method.PAPER:
+        from motifind.search.paper import PaperRanker
+
+        return PaperRanker(choice(Rerank, rerank or Rerank.SFI), constants or RerankConstants())
+    require(rerank is None, "rerank applies only to an index of the method 'paper'.")
+    require(constants is None, "The paper's constants apply only to an index of the method 'paper'.")
     return default_ranker

@@ -1,18 +1,24 @@
 """`motifind index`, `remove`, `info` and `search`."""
 
+import dataclasses
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
 import motifind
 from motifind.cli import options, output
-from motifind.options import Method, Rerank, require
+from motifind.options import Method, Rerank, RerankConstants, WordConstants, require
 
 Folder = Annotated[Path, Option("--index", metavar="DIR", help="The index's folder.")]
 IndexMethod = Annotated[Method | None, Option(help="'paper' runs the published algorithm.", show_default="the index's")]
+Constants = TypeVar("Constants", WordConstants, RerankConstants)
+
+
+def _paper(text: str, default: float) -> Any:
+    return Option(help=text, show_default=f"{default:g}", rich_help_panel=options.PAPER)
 
 
 def index(
@@ -23,10 +29,28 @@ def index(
     as_json: options.Json = False,
     method: IndexMethod = None,
     workers: options.Workers = None,
+    entropy_low: Annotated[float | None, _paper("Drop patches with fewer bits.", WordConstants.entropy_low)] = None,
+    entropy_high: Annotated[float | None, _paper("Keep texture with as many bits.", WordConstants.entropy_high)] = None,
+    self_similarity_low: Annotated[
+        float | None, _paper("Texture changes less with scale.", WordConstants.self_similarity_low)
+    ] = None,
+    grey_levels: Annotated[int | None, _paper("The bins of a patch's histogram.", WordConstants.grey_levels)] = None,
+    patches_per_word: Annotated[
+        int | None, _paper("Sets the vocabulary's size.", WordConstants.patches_per_word)
+    ] = None,
 ) -> None:
     """Create an index, or bring it up to date."""
+    constants = _changed(
+        motifind.Index(folder).constants or WordConstants(),
+        entropy_low=entropy_low,
+        entropy_high=entropy_high,
+        self_similarity_low=self_similarity_low,
+        grey_levels=grey_levels,
+        patches_per_word=patches_per_word,
+    )
+    collection = motifind.Index(folder, method=method, constants=constants, workers=workers)
     with output.progress_bar() as progress:
-        changes = motifind.Index(folder, method=method, workers=workers).add(paths or (), progress=progress)
+        changes = collection.add(paths or (), progress=progress)
     _show(changes, as_json)
 
 
@@ -66,6 +90,12 @@ def search(
     rerank: Annotated[
         Rerank | None, Option(help="How to re-rank.", show_default="sfi", rich_help_panel=options.PAPER)
     ] = None,
+    reach: Annotated[float | None, _paper("R: a neighbourhood, in its patch's radii.", RerankConstants.reach)] = None,
+    min_support: Annotated[
+        int | None, _paper("Pictures that make a pair frequent.", RerankConstants.min_support)
+    ] = None,
+    gain: Annotated[float | None, _paper("The weight that verifying adds to a patch.", RerankConstants.gain)] = None,
+    shortlist: Annotated[int | None, _paper("N: pictures that are re-ranked.", RerankConstants.shortlist)] = None,
     workers: options.Workers = None,
 ) -> None:
     """Find where else an object is."""
@@ -74,13 +104,16 @@ def search(
         queries is None or (box, page, time) == (None, None, None),
         "With --queries, the file gives each box, page and time.",
     )
+    constants = _changed(RerankConstants(), reach=reach, min_support=min_support, gain=gain, shortlist=shortlist)
     output.check_out(out)
     collection = motifind.Index(folder, method=method, workers=workers)
     if queries is None:
-        found = collection.search(image or "", box, page=page, time=time, top=top, rerank=rerank)
+        found = collection.search(image or "", box, page=page, time=time, top=top, rerank=rerank, constants=constants)
     else:
         with output.progress_bar() as progress:
-            found = collection.search_all(motifind.read_queries(queries), top=top, rerank=rerank, progress=progress)
+            found = collection.search_all(
+                motifind.read_queries(queries), top=top, rerank=rerank, constants=constants, progress=progress
+            )
     output.warn_skipped(found.skipped)
     if cut := sum(answer.cut for answer in found.queries):
         print(f"--top {top} leaves out {cut} confirmed hits.", file=sys.stderr)
@@ -88,6 +121,12 @@ def search(
         _summarise(found)
     else:
         output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+
+
+def _changed(constants: Constants, **given: Any) -> Constants | None:
+    """`constants` with those that were given, or None if none was."""
+    changes = {name: value for name, value in given.items() if value is not None}
+    return dataclasses.replace(constants, **changes) if changes else None
 
 
 def _show(changes: "motifind.Changes", as_json: bool) -> None:

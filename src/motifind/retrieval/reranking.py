@@ -1,0 +1,64 @@
+"""Spatial verification by frequent items, and the fits that locate what it verifies (Gao et al., section 2.3)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.matching.match_sets import Matches
+from motifind.matching.verification import Fits
+from motifind.retrieval.apriori import mine
+from motifind.retrieval.bag_of_words import spans
+from motifind.retrieval.pairs import Pairs, Relation
+from motifind.retrieval.patches import Patches
+from motifind.retrieval.sightings import TRIES, Sightings
+
+MAX_TWINS = 8  # patches of the query that one found patch is matched to: more suits repetitive things, and is slower
+# The score that chance does not reach grows with the weight of the matches in a picture.
+CHANCE_FLOOR, CHANCE_SLOPE = 3.0, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    """The pairs of `found` patches, in shortlisted pictures, whose item is frequent and also occurs in the query."""
+
+    query: Patches
+    found: Patches
+    shared: Pairs
+
+    @property
+    def successes(self) -> Array:
+        """For each found patch, the distinct items that verify it as their centre."""
+        centres, items = (
+            c[np.lexsort((self.shared.items, self.shared.centres))] for c in (self.shared.centres, self.shared.items)
+        )
+        first = (np.diff(centres, prepend=-1) != 0) | (np.diff(items, prepend=-1) != 0)
+        return np.bincount(centres[first], minlength=len(self.found))
+
+    def sightings(self, pictures: int) -> Sightings:
+        """Affine fits to the patches of shared pairs, each matched to the query's patches of the same word."""
+        verified = np.union1d(self.shared.centres, self.shared.neighbours)
+        by_word = np.argsort(self.query.words, kind="stable")
+        low, high = (
+            np.searchsorted(self.query.words[by_word], self.found.words[verified], s) for s in ("left", "right")
+        )
+        places, owners = spans(low, np.minimum(high, low + MAX_TWINS))
+        first, second = by_word[places], verified[owners]
+        poses = np.stack([self.query.poses[first], self.found[verified].poses[owners]], 1)
+        strength = ((high - low)[owners] ** -0.5).astype(np.float32)
+        matches, groups = (
+            Matches(first, second, poses, np.zeros(len(first), bool), strength),
+            self.found.pictures[second],
+        )
+        fits = Fits(matches, groups, strength * (1 + self.successes[second]), CHANCE_FLOOR / 2, TRIES)
+        weights = np.bincount(groups, strength, pictures)
+        return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
+
+
+def verify(query: Patches, found: Patches, shortlist: Array, relation: Relation, min_support: int) -> Verification:
+    """`found` are all the collection's patches that have one of the query's words, so supports are exact.
+
+    Only an item of the query can verify anything, so no other is counted.
+    """
+    occurrences = mine(found, relation, min_support, among=relation(query).items).occurrences
+    return Verification(query, found, occurrences[np.isin(found.pictures[occurrences.centres], shortlist)])
