@@ -104,12 +104,12 @@ class PatchFilter:
 class WordConstants(PatchFilter):
     """The constants of Gao et al.'s method that an index fixes: the filter's, and the size of the vocabulary."""
 
-    patches_per_word: int = 15
-    """Fewer makes words more selective, and parts more true matches."""
+    words: int | None = None
+    """The vocabulary's size, roughly. By default it grows with the collection."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.patches_per_word >= 1, "patches_per_word must be 1 or more.")
+        require(self.words is None or 256 <= self.words <= 1_000_000, "words must be from 256 to 1,000,000.")
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ IndexMethod = Annotated[Method | None, Option(help="'paper' runs the published a
 Constants = TypeVar("Constants", WordConstants, RerankConstants)
 
 
-def _paper(text: str, default: float) -> Any:
-    return Option(help=text, show_default=f"{default:g}", rich_help_panel=options.PAPER)
+def _paper(text: str, default: object) -> Any:
+    return Option(help=text, show_default=str(default), rich_help_panel=options.PAPER)
 
 
 def index(
@@ -35,9 +35,7 @@ def index(
         float | None, _paper("Texture changes less with scale.", WordConstants.self_similarity_low)
     ] = None,
     grey_levels: Annotated[int | None, _paper("The bins of a patch's histogram.", WordConstants.grey_levels)] = None,
-    patches_per_word: Annotated[
-        int | None, _paper("Sets the vocabulary's size.", WordConstants.patches_per_word)
-    ] = None,
+    words: Annotated[int | None, _paper("The vocabulary's size.", "grows with the index")] = None,
 ) -> None:
     """Create an index, or bring it up to date."""
     constants = _changed(
@@ -46,7 +44,7 @@ def index(
         entropy_high=entropy_high,
         self_similarity_low=self_similarity_low,
         grey_levels=grey_levels,
-        patches_per_word=patches_per_word,
+        words=words,
     )
     collection = motifind.Index(folder, method=method, constants=constants, workers=workers)
     with output.progress_bar() as progress:

@@ -11,6 +11,8 @@ from motifind.arrays import Array
 from motifind.retrieval.pairs import Pairs, Relation
 from motifind.retrieval.patches import Patches
 
+BATCH = 50_000  # patches that are paired at a time: more is a little quicker, and holds more pairs in memory
+
 
 @dataclass(frozen=True, eq=False)
 class FrequentItems:
@@ -30,12 +32,22 @@ def mine(patches: Patches, relation: Relation, min_support: int, among: Array | 
     A pair cannot be more frequent than either of its words, so patches of rare words are never paired.
     """
     rows = np.flatnonzero(_frequent(patches.words, patches.pictures, min_support)[2])
+    pairs = Pairs.joined([_candidates(patches, some, relation, among) for some in _batches(rows, patches.pictures)])
+    items, supports, kept = _frequent(pairs.items, patches.pictures[pairs.centres], min_support)
+    return FrequentItems(items, supports, pairs[kept])
+
+
+def _batches(rows: Array, pictures: Array) -> list[Array]:
+    """`rows` in runs of whole pictures."""
+    starts = np.flatnonzero(np.diff(pictures[rows], prepend=-1))
+    return np.split(rows, starts[1:][np.diff(starts // BATCH) > 0])
+
+
+def _candidates(patches: Patches, rows: Array, relation: Relation, among: Array | None) -> Pairs:
     pairs = relation(patches[rows])
     if among is not None:
         pairs = pairs[np.isin(pairs.items, among)]
-    pairs = Pairs(rows[pairs.centres], rows[pairs.neighbours], pairs.items)
-    items, supports, kept = _frequent(pairs.items, patches.pictures[pairs.centres], min_support)
-    return FrequentItems(items, supports, pairs[kept])
+    return Pairs(rows[pairs.centres], rows[pairs.neighbours], pairs.items)
 
 
 def _frequent(values: Array, pictures: Array, min_support: int) -> tuple[Array, Array, Array]:

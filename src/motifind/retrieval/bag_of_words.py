@@ -19,6 +19,10 @@ from motifind.retrieval.patches import Patches, columns_of
 from motifind.retrieval.scheme import Arrays
 from motifind.retrieval.vocabulary import Vocabulary
 
+PATCHES_A_WORD = 15  # fewer makes words more selective, and parts more true matches
+# A small collection has fewer patches to a word, until it has so many words that strangers share few pairs.
+FEWEST_A_WORD, FEW_WORDS = 4, 8000
+
 
 @dataclass(frozen=True)
 class WordScheme:
@@ -52,7 +56,8 @@ class WordScheme:
 
     def _as_cells(self, primitives: int) -> int:
         """The size of the collection to which the default would give as many cells as this one should have words."""
-        return primitives * vocabularies.CELL_SIZE // self.constants.patches_per_word
+        words = max(primitives // PATCHES_A_WORD, min(primitives // FEWEST_A_WORD, FEW_WORDS))
+        return (self.constants.words or words) * vocabularies.CELL_SIZE
 
 
 class WordFile:

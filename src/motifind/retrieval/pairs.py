@@ -4,7 +4,7 @@ Both relations are measured in the patches' own normalised frames, so an affine 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,6 +34,11 @@ class Pairs:
 
     def __getitem__(self, chosen: Array) -> Self:
         return type(self)(self.centres[chosen], self.neighbours[chosen], self.items[chosen])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """All of `parts`, in order."""
+        return cls(*np.concatenate([(p.centres, p.neighbours, p.items) for p in parts], 1))
 
 
 Relation = Callable[[Patches], Pairs]

@@ -15,7 +15,7 @@ from motifind.retrieval.sightings import TRIES, Sightings
 
 MAX_TWINS = 8  # patches of the query that one found patch is matched to: more suits repetitive things, and is slower
 # The score that chance does not reach grows with the weight of the matches in a picture.
-CHANCE_FLOOR, CHANCE_SLOPE = 3.0, 0.5
+CHANCE_FLOOR, CHANCE_SLOPE = 2.0, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +29,8 @@ class Verification:
     @property
     def successes(self) -> Array:
         """For each found patch, the distinct items that verify it as their centre."""
-        centres, items = (
-            c[np.lexsort((self.shared.items, self.shared.centres))] for c in (self.shared.centres, self.shared.items)
-        )
+        order = np.lexsort((self.shared.items, self.shared.centres))
+        centres, items = self.shared.centres[order], self.shared.items[order]
         first = (np.diff(centres, prepend=-1) != 0) | (np.diff(items, prepend=-1) != 0)
         return np.bincount(centres[first], minlength=len(self.found))
 
@@ -39,17 +38,13 @@ class Verification:
         """Affine fits to the patches of shared pairs, each matched to the query's patches of the same word."""
         verified = np.union1d(self.shared.centres, self.shared.neighbours)
         by_word = np.argsort(self.query.words, kind="stable")
-        low, high = (
-            np.searchsorted(self.query.words[by_word], self.found.words[verified], s) for s in ("left", "right")
-        )
+        asked, words = self.query.words[by_word], self.found.words[verified]
+        low, high = np.searchsorted(asked, words), np.searchsorted(asked, words, "right")
         places, owners = spans(low, np.minimum(high, low + MAX_TWINS))
         first, second = by_word[places], verified[owners]
         poses = np.stack([self.query.poses[first], self.found[verified].poses[owners]], 1)
-        strength = ((high - low)[owners] ** -0.5).astype(np.float32)
-        matches, groups = (
-            Matches(first, second, poses, np.zeros(len(first), bool), strength),
-            self.found.pictures[second],
-        )
+        strength, groups = ((high - low)[owners] ** -0.5).astype(np.float32), self.found.pictures[second]
+        matches = Matches(first, second, poses, np.zeros(len(first), bool), strength)
         fits = Fits(matches, groups, strength * (1 + self.successes[second]), CHANCE_FLOOR / 2, TRIES)
         weights = np.bincount(groups, strength, pictures)
         return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))

@@ -27,5 +27,5 @@ def check(index: Path, method: str, given: WordConstants | None) -> None:
         return
     require(method == Method.PAPER, "The paper's constants apply only to an index of the method 'paper'.")
     kept = dataclasses.asdict(constants(index) or given)
-    others = ", ".join(f"{name} {value:g}" for name, value in kept.items() if value != getattr(given, name))
+    others = ", ".join(f"{name}={value}" for name, value in kept.items() if value != getattr(given, name))
     require(not others, f"The index was built with {others}; drop the option, or make another index.")
