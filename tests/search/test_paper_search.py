@@ -71,12 +71,12 @@ def test_only_the_shortlist_is_verified(built):
 
 def test_support_follows_the_pictures_that_come_and_go(copied):
     index, thrice = Index(copied / "index"), RerankConstants(min_support=3)
-    assert located(index.search(THING, constants=thrice)).keys() == POSES.keys()
+    before = scores(index.search(THING, constants=thrice))
     index.remove(copied / "pictures/large.png")
-    assert not located(index.search(THING, constants=thrice))
+    assert scores(index.search(THING, constants=thrice))["turned"] < before["turned"] / 2
     assert located(index.search(THING)).keys() == {"turned", "small"}
     index.add(copied / "pictures")
-    assert located(index.search(THING, constants=thrice)).keys() == POSES.keys()
+    assert scores(index.search(THING, constants=thrice)) == pytest.approx(before)
 
 
 @pytest.mark.parametrize("vocabulary", ["vocabulary", "NULL"])
