@@ -29,6 +29,7 @@ def index(
     as_json: options.Json = False,
     method: IndexMethod = None,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     entropy_low: Annotated[float | None, _paper("Drop patches with fewer bits.", WordConstants.entropy_low)] = None,
     entropy_high: Annotated[float | None, _paper("Keep texture with as many bits.", WordConstants.entropy_high)] = None,
     self_similarity_low: Annotated[
@@ -46,7 +47,7 @@ def index(
         grey_levels=grey_levels,
         words=words,
     )
-    collection = motifind.Index(folder, method=method, constants=constants, workers=workers)
+    collection = motifind.Index(folder, method=method, constants=constants, workers=workers, cluster=cluster)
     with output.progress_bar() as progress:
         changes = collection.add(paths or (), progress=progress)
     _show(changes, as_json)
