@@ -17,12 +17,13 @@ from paper_suite import UNFILTERED, Suite, parser
 import motifind
 from motifind.arrays import Array
 from motifind.execution.runner import Runner, running
-from motifind.features.encoding import Encoded, encode
+from motifind.features.encoding import Encoded
 from motifind.features.informative import informative
 from motifind.features.mser import RADIUS
 from motifind.features.primitives import Primitives
 from motifind.features.sift import Sift
-from motifind.media.sizes import listed_budget
+from motifind.matching.rarity import encode_rare_first
+from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.options import PatchFilter, Rerank
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
 from motifind.retrieval.scheme import Arrays, SiftScheme
@@ -45,7 +46,8 @@ class FilteredSift(Sift):
 
 class FilteredScheme(SiftScheme):
     def columns(self, pixels: Array) -> Arrays:
-        return encode(FilteredSift(), pixels, listed_budget(*pixels.shape[1::-1])).columns()
+        size = pixels.shape[1::-1]
+        return encode_rare_first(FilteredSift(), pixels, primitive_budget(*size))[: listed_budget(*size)].columns()
 
 
 def indexed(suite: Suite, index: Path, scheme: SiftScheme, runner: Runner) -> Snapshot:

@@ -65,6 +65,13 @@ def test_a_box_chooses_the_object_and_an_absent_one_is_not_found(built):
         index.search(np.zeros((80, 80), np.uint8))
 
 
+def test_a_small_thing_is_located_among_many_chance_pairs(tmp_path):
+    index, canvas = Index(tmp_path / "index", method="paper"), clutter(1, (1500, 1200))
+    corners = paste(canvas, THING, (700, 500), 20)
+    index.add(save(canvas, tmp_path / "busy.png", compress_level=1))
+    assert iou(located(index.search(THING, constants=RerankConstants(min_support=1)))["busy"], corners) > 0.85
+
+
 def test_only_the_shortlist_is_verified(built):
     assert len(located(Index(built[0] / "index").search(THING, constants=RerankConstants(shortlist=2)))) == 2
 

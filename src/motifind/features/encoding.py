@@ -33,9 +33,7 @@ class Encoded:
         return len(self.poses)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(
-            self.poses[chosen], self.codes[chosen], self.colours[chosen], self.rarity[chosen], self.mirrors
-        )
+        return type(self)(self.poses[chosen], self.codes[chosen], self.colours[chosen], self.rarity[chosen], self.mirrors)
 
     @property
     def xy(self) -> Array:

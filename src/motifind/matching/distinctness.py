@@ -18,10 +18,7 @@ def is_distinct(first: Encoded, second: Encoded, matrix: Array, region: Array) -
     own = first[geometry.inside(region, first.xy)]
     if own.rarity.sum() >= MOSTLY_RARE * 255 * len(own):
         return True
-    own, other = (
-        own[np.arange(0, len(own), len(own) // SAMPLE + 1)],
-        second[geometry.inside(geometry.moved(matrix, region), second.xy)],
-    )
+    own, other = own[np.arange(0, len(own), len(own) // SAMPLE + 1)], second[geometry.inside(geometry.moved(matrix, region), second.xy)]
     if not len(other):
         return False
     found = nearest(own.codes, other.codes, 4, first.mirrors)

@@ -46,7 +46,7 @@ class WordScheme:
 
         An entry holds the patch's row, its picture's slot, and how often that picture has the word.
         """
-        lists = postings(columns["codes"], Vocabulary(np.asarray(vocabulary["centres"])), runner)
+        lists = postings(columns, Vocabulary(np.asarray(vocabulary["centres"])), runner)
         slots = np.searchsorted(starts, lists["members"], "right") - 1
         _, run, lengths = np.unique(
             _words(lists["starts"]) * len(starts) + slots, return_inverse=True, return_counts=True

@@ -14,6 +14,7 @@ from motifind.retrieval.patches import Patches
 from motifind.retrieval.sightings import TRIES, Sightings
 
 MAX_TWINS = 8  # patches of the query that one found patch is matched to: more suits repetitive things, and is slower
+POSE_BIN = 0.5  # of log size, radians and the query's side: wider suits slanted views, and collects more by chance
 # The score that chance does not reach grows with the weight of the matches in a picture.
 CHANCE_FLOOR, CHANCE_SLOPE = 2.0, 0.3
 
@@ -45,7 +46,7 @@ class Verification:
         poses = np.stack([self.query.poses[first], self.found[verified].poses[owners]], 1)
         strength, groups = ((high - low)[owners] ** -0.5).astype(np.float32), self.found.pictures[second]
         matches = Matches(first, second, poses, np.zeros(len(first), bool), strength)
-        fits = Fits(matches, groups, strength * (1 + self.successes[second]), CHANCE_FLOOR / 2, TRIES)
+        fits = Fits(matches, groups, strength * _votes(matches, groups, self.query.xy), CHANCE_FLOOR / 2, TRIES)
         weights = np.bincount(groups, strength, pictures)
         return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
 
@@ -57,3 +58,15 @@ def verify(query: Patches, found: Patches, shortlist: Array, relation: Relation,
     """
     occurrences = mine(found, relation, min_support, among=relation(query).items).occurrences
     return Verification(query, found, occurrences[np.isin(found.pictures[occurrences.centres], shortlist)])
+
+
+def _votes(matches: Matches, pictures: Array, query_xy: Array) -> Array:
+    """For each match, how many put the query in about the same pose. The fits start from those with most."""
+    (a, b), (log_scale, turn, _) = matches.poses.transpose(1, 2, 0), matches.changes.T
+    x, y = query_xy.mean(0)
+    centre = b[0] + 1j * b[1] + np.exp(log_scale + 1j * turn) * (x - a[0] + 1j * (y - a[1]))
+    centre /= max(np.ptp(query_xy, axis=0).max(), 1) * np.exp(POSE_BIN * np.rint(log_scale / POSE_BIN))
+    bins = np.rint(np.array([log_scale, turn % (2 * np.pi), centre.real, centre.imag]) / POSE_BIN).astype(np.int64)
+    keys = np.ravel_multi_index((pictures, *bins), (pictures.max(initial=0) + 1, *[256] * 4), mode="wrap")
+    _, numbers, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return np.asarray(counts[numbers])
