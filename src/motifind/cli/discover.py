@@ -24,6 +24,7 @@ def discover(
     index: Annotated[Path | None, Option(metavar="DIR", help="An index to look through, in place of PATH.")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
+    export: options.Export = None,
     scope: Annotated[
         Scope | None,
         Option(help="Recur in two pictures, in two files, or within one picture.", show_default="pictures"),
@@ -53,7 +54,7 @@ def discover(
     )
     require(bool(paths) != (index is not None), "Give either PATHs or --index DIR.")
     require(index is None or (method, constants) == (Method.DEFAULT, None), "--method paper reads PATHs, not an index.")
-    output.check_out(out)
+    output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
         shared: dict[str, Any] = {
             "scope": scope,
@@ -69,7 +70,7 @@ def discover(
         else:
             found = motifind.Index(index, workers=workers, cluster=cluster).discover(**shared)
     output.warn_skipped(found.skipped)
-    output.deliver(found, lambda: _summarise(found), out, as_json, workers)
+    output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
 
 
 def _summarise(found: "motifind.Discovery") -> None:
