@@ -21,6 +21,8 @@ from .features.primitives import Primitives as Primitives
 from .irregularity.results import Inspection as Inspection
 from .irregularity.results import Verdict as Verdict
 from .options import PartitionConstants as PartitionConstants
+from .options import RerankConstants as RerankConstants
+from .options import WordConstants as WordConstants
 from .results import Instance as Instance
 from .results import Pattern as Pattern
 from .results import Picture as Picture

@@ -15,16 +15,15 @@ from motifind.matching.match_sets import RADIUS, match_sets
 from motifind.matching.verification import Fit, Fits
 from motifind.partition.voting import vote_on_matches
 
-USUAL = 0.6
-MIN_WINDOWS = 7
-MIN_SHARE = 0.2
-STRONG_FIT = 15
 TRIES = 48  # fits for one pair of pictures, proposed by the matches with most votes
 MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
 FIT_WEIGHT = 2.2  # agreeing windows that one perfect match is worth
 MIN_EVIDENCE = 21.0  # in agreeing windows; unrelated photographs stay below
 FULL_SHARE = 0.35  # a score gathered from a smaller share of the windows is discounted: large regions agree by luck
 OFFLINE_WEIGHT = 1.0  # agreeing windows that an inlier stands for where there are no pixels to compare
+MIN_WINDOWS = 7  # that even the best fit needs, and twice as many to start a pattern
+MIN_SHARE = 0.2  # of the windows, to start a pattern: lower admits things that share only a frame
+STRONG_FIT = 15  # starts a pattern without those, as two views of a solid thing must
 HINT_REACH = 50  # pixels round the points that suggested a pair
 CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
 
@@ -115,5 +114,5 @@ def needed(fit: Fit) -> float:
 
 
 def convincing(fit: Fit, alignment: Alignment, usual: float = 1) -> bool:
-    """Whether matches and pixels together rule out chance. Less is asked where the `usual` share is low, as for a watermark."""
-    return alignment.score * min(alignment.share / min(FULL_SHARE, USUAL * usual), 1) >= needed(fit)
+    """Whether matches and pixels together rule out chance. Less is asked of a pattern whose `usual` share is low."""
+    return alignment.score * min(alignment.share / min(FULL_SHARE, 0.6 * usual), 1) >= needed(fit)

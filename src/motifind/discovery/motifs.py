@@ -17,7 +17,7 @@ from motifind.matching import outline as outlining
 from motifind.matching.alignment import Alignment, align
 from motifind.matching.distinctness import is_distinct
 
-WITNESSES = 5  # instances that are compared with the exemplar to draw the outline
+WITNESSES = 7  # instances that are compared with the exemplar to draw the outline
 GROWTH_ROUNDS = 5
 WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first roughly and then exactly
 OWN_REACH = 1.8
@@ -188,7 +188,9 @@ def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, li
     primitives, comparison = exemplar.within(outline), functools.cache(lambda: links.Comparison(exemplar, view))
     found, misses = [], 0
     for fit in links.voted_fits(exemplar, primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
-        if not is_free(fit.matrix, outline, taken):
+        if not is_free(fit.matrix, outline, taken) or not is_distinct(
+            exemplar.primitives, view.primitives, fit.matrix, outline
+        ):
             continue
         matrix = fit.matrix
         if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):

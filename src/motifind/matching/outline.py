@@ -21,6 +21,7 @@ JUMP_COST = 1.2  # for each pixel by which the outline steps in or out: higher g
 STROKE_GAP = 3.5  # canvas pixels: a stroke this near is the outline's own edge
 MIN_STROKE = 25  # canvas pixels
 RARITY_CELL = 8
+ALL_RARE = 0.8  # the mean rarity from which a picture has nothing like text in it
 SAME_PICTURE = 0.85  # the share of all texture that agrees between copies of a whole picture
 STRAIGHT = 0.6  # of a quadrilateral's perimeter that the outline must follow to be completed to it
 SIDE_TOLERANCE = 1.3  # canvas pixels by which an outline may stray from a straight side
@@ -71,7 +72,7 @@ def _strokes_beyond(strokes: Array, outline: Array) -> Array:
     if not outside.any():
         return geometry.NO_POLYGON
     _, labels, facts, _ = cv2.connectedComponentsWithStats(outside)
-    return np.argwhere((facts[:, cv2.CC_STAT_AREA] >= MIN_STROKE)[labels] & (labels > 0))[:, ::-1]
+    return np.argwhere((facts[:, cv2.CC_STAT_AREA] >= MIN_STROKE).take(np.asarray(labels, int)) & (labels > 0))[:, ::-1]
 
 
 def _quadrilateral(contour: Array) -> Array | None:
@@ -112,6 +113,8 @@ def _compare(witnesses: Sequence[Witness], searched: Array, known: Array) -> tup
 
 def _rarity(canvas: Canvas, witness: Witness) -> Array:
     """How rare a witness's primitives are round each pixel of the canvas; 1 where it has none."""
+    if witness.primitives.rarity.sum() >= ALL_RARE * 255 * len(witness.primitives):
+        return np.ones(canvas.size[::-1], np.float32)
     coarse = np.maximum(np.divide(canvas.size, RARITY_CELL).astype(int), 1)
     cells = geometry.moved(np.linalg.inv(witness.matrix @ canvas.matrix), witness.primitives.xy) // RARITY_CELL
     shown = ((cells >= 0) & (cells < coarse)).all(1)
@@ -120,7 +123,7 @@ def _rarity(canvas: Canvas, witness: Witness) -> Array:
         cv2.GaussianBlur(np.bincount(flat, weights, coarse.prod()).reshape(coarse[::-1]).astype(np.float32), (5, 5), 1)
         for weights in (witness.primitives.rarity[shown] / 255, None)
     )
-    return cv2.resize(np.clip(2 * (rare + 0.03) / (count + 0.03) - 0.5, 0, 1), canvas.size)
+    return np.asarray(cv2.resize(np.clip(2 * (rare + 0.03) / (count + 0.03) - 0.5, 0, 1), canvas.size))
 
 
 def _best_contour(found: Agreement, outline: Array) -> Array:
