@@ -1,11 +1,14 @@
 """Points, convex polygons and the projective maps between pictures. A polygon is an (n, 2) array."""
 
+import math
+
 import cv2
 import numpy as np
 
 from motifind.arrays import Array
 
 NO_POLYGON = np.empty((0, 2), np.float32)
+_COMPASS = np.stack([np.cos(np.arange(8) * np.pi / 4), np.sin(np.arange(8) * np.pi / 4)], 1)
 Size = tuple[float, float]
 """Width and height."""
 
@@ -24,21 +27,29 @@ def scaling(zoom: float | Array, shift: float | Array = 0.0) -> Array:
     return matrix
 
 
+def _derivatives(matrix: Array, point: Array) -> tuple[float, float, float, float]:
+    (a, b, c), (d, e, f), (g, h, i) = matrix.tolist()
+    x, y = point.tolist()
+    w = (g * x + h * y + i) or 1e-12
+    u, v = (a * x + b * y + c) / w, (d * x + e * y + f) / w
+    return (a - u * g) / w, (b - u * h) / w, (d - v * g) / w, (e - v * h) / w
+
+
 def jacobian(matrix: Array, point: Array) -> Array:
     """The 2 x 2 linear map that a homography makes near `point`."""
-    x, y, w = matrix[:, :2] @ point + matrix[:, 2]
-    result: Array = (matrix[:2, :2] - np.outer((x / w, y / w), matrix[2, :2])) / w
-    return result
+    return np.reshape(_derivatives(matrix, point), (2, 2))
 
 
 def magnification(matrix: Array, point: Array) -> float:
     """How many times longer things near `point` become."""
-    return float(np.sqrt(abs(np.linalg.det(jacobian(matrix, point)))))
+    a, b, c, d = _derivatives(matrix, point)
+    return math.sqrt(abs(a * d - b * c))
 
 
 def flips(matrix: Array, point: Array) -> bool:
     """Whether a homography mirrors things near `point`."""
-    return bool(np.linalg.det(jacobian(matrix, point)) < 0)
+    a, b, c, d = _derivatives(matrix, point)
+    return a * d < b * c
 
 
 def rectangle(x0: float, y0: float, x1: float, y1: float) -> Array:
@@ -76,8 +87,7 @@ def grown(polygon: Array, factor: float) -> Array:
 
 def padded(points: Array, margin: float) -> Array:
     """A convex polygon that keeps about `margin` away from every one of `points`."""
-    turns = np.arange(8) * np.pi / 4
-    return hull((hull(points)[:, None] + margin * np.c_[np.cos(turns), np.sin(turns)]).reshape(-1, 2))
+    return hull((hull(points)[:, None] + margin * _COMPASS).reshape(-1, 2))
 
 
 def _sides(polygon: Array) -> Array:
@@ -130,11 +140,11 @@ def overlap(first: Array, second: Array) -> float:
 
 def plausible(matrix: Array, polygon: Array, max_stretch: float = 4.0) -> bool:
     """Whether a homography could be a view of `polygon`: it neither folds, collapses nor sends it to infinity."""
-    depth = polygon @ matrix[2, :2] + matrix[2, 2]
-    if not np.isfinite(matrix).all() or depth.min() * depth.max() <= 0 or np.abs(depth).max() > 3 * np.abs(depth).min():
+    depths = (polygon @ matrix[2, :2] + matrix[2, 2]).tolist()
+    if not depths or not min(depths) * max(depths) > 0 or not 1 / 3 < min(depths) / max(depths) < 3:
         return False
-    longer, shorter = np.linalg.svd(jacobian(matrix, polygon.mean(0)), compute_uv=False)
-    return bool(longer < max_stretch * shorter)
+    a, b, c, d = _derivatives(matrix, polygon.sum(0) / len(polygon))
+    return a * a + b * b + c * c + d * d < (max_stretch + 1 / max_stretch) * abs(a * d - b * c)
 
 
 def affine_near(matrix: Array, point: Array) -> Array:

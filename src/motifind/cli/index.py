@@ -14,7 +14,6 @@ from motifind.options import Method, Rerank, RerankConstants, WordConstants, req
 
 Folder = Annotated[Path, Option("--index", metavar="DIR", help="The index's folder.")]
 IndexMethod = Annotated[Method | None, Option(help="'paper' runs the published algorithm.", show_default="the index's")]
-Constants = TypeVar("Constants", WordConstants, RerankConstants)
 
 
 def _paper(text: str, default: object) -> Any:
@@ -39,7 +38,7 @@ def index(
     words: Annotated[int | None, _paper("The vocabulary's size.", "grows with the index")] = None,
 ) -> None:
     """Create an index, or bring it up to date."""
-    constants = _changed(
+    constants = options.changed(
         motifind.Index(folder).constants or WordConstants(),
         entropy_low=entropy_low,
         entropy_high=entropy_high,
@@ -104,7 +103,7 @@ def search(
         queries is None or (box, page, time) == (None, None, None),
         "With --queries, the file gives each box, page and time.",
     )
-    constants = _changed(RerankConstants(), reach=reach, min_support=min_support, gain=gain, shortlist=shortlist)
+    constants = options.changed(RerankConstants(), reach=reach, min_support=min_support, gain=gain, shortlist=shortlist)
     output.check_out(out, as_json, export)
     collection = motifind.Index(folder, method=method, workers=workers)
     if queries is None:
@@ -121,12 +120,6 @@ def search(
         _summarise(found)
     else:
         output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
-
-
-def _changed(constants: Constants, **given: Any) -> Constants | None:
-    """`constants` with those that were given, or None if none was."""
-    changes = {name: value for name, value in given.items() if value is not None}
-    return dataclasses.replace(constants, **changes) if changes else None
 
 
 def _show(changes: "motifind.Changes", as_json: bool) -> None:

@@ -2,13 +2,14 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
 from motifind.errors import UsageError
-from motifind.options import Method, PartitionConstants
+from motifind.options import Method, PartitionConstants, RerankConstants, WordConstants
 
+Constants = TypeVar("Constants", PartitionConstants, RerankConstants, WordConstants)
 PAPER = "With --method paper"
 
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Where the report goes.", show_default="a new folder")]
@@ -38,5 +39,10 @@ def partition_constants(published: PartitionConstants, grid: str | None, **given
             given["grid"] = tuple(map(int, grid.lower().split("x")))
         except ValueError:
             raise UsageError(f"--grid takes two counts, such as 4x3, not {grid!r}.") from None
+    return changed(published, **given)
+
+
+def changed(constants: Constants, **given: Any) -> Constants | None:
+    """`constants` with those that were given, or None if none was."""
     changes = {name: value for name, value in given.items() if value is not None}
-    return dataclasses.replace(published, **changes) if changes else None
+    return dataclasses.replace(constants, **changes) if changes else None

@@ -38,7 +38,7 @@ class Growth:
 
     def explained(self, view: View) -> list[Array]:
         """The outlines of the objects found in a view. A scene explains nothing, since objects may lie in it."""
-        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if not motif.is_scene(member)]
+        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if not motif.is_scene]
 
     def follow(self, pairs: Sequence[Pair]) -> None:
         """Add the motifs that link `pairs`, which come best first."""
@@ -105,6 +105,8 @@ class Growth:
         if motif.agreement < CLEAN:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
+        if len(motif.outline) > 4 and (negative := motif.exemplar.negative(motif.outline)):
+            self._search(motif, replace(motif.members[0], view=negative))
         self._motifs.append(motif)
         for member in motif.members:
             self._claim(motif, member)
@@ -115,12 +117,14 @@ class Growth:
         task = functools.partial(motifs.members_in, scout.view, outline, motif.agreement)
         likely, places = self._candidates.views_like(scout.view, scout.view.within(outline)), motif.places()
         while views := list(itertools.islice(likely, VIEWS_AT_ONCE)):
-            found = list(self._runner.map(task, [(view, places[view]) for view in views]))
+            # The exemplar has already looked for further copies in the views that have one.
+            jobs = [(view, places[view]) for view in views]
+            found = list(self._runner.map(task, [job for job in jobs if scout is motif.members[0] or not job[1]]))
             motif.members += [
                 replace(member, matrix=member.matrix @ scout.matrix) for member in itertools.chain(*found)
             ]
-            later = len(views) // 2
-            if not any(found[later:]) and not any(places[view] for view in views[later:]):
+            hit = {members[0].view for members in found if members}
+            if not any(view in hit or places[view] for view in views[len(views) // 2 :]):
                 break
         return len(motif.members) > before
 

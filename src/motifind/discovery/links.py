@@ -24,6 +24,7 @@ OFFLINE_WEIGHT = 1.0  # agreeing windows that an inlier stands for where there a
 MIN_WINDOWS = 7  # that even the best fit needs, and twice as many to start a pattern
 MIN_SHARE = 0.2  # of the windows, to start a pattern: lower admits things that share only a frame
 STRONG_FIT = 15  # starts a pattern without those, as two views of a solid thing must
+KNOT = 20  # sizes of a primitive: the radius of a lead's densest part
 HINT_REACH = 50  # pixels round the points that suggested a pair
 CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
 
@@ -89,7 +90,20 @@ def leads_between(pair: Pair) -> list[Lead]:
 
 
 def confirm(lead: Lead) -> Link | None:
-    """The link, if the lead is made of distinct primitives and the pixels round it agree."""
+    """The link, if the pixels agree round the whole lead, or else round its densest part."""
+    if link := _confirm(lead):
+        return link
+    inliers = lead.fit.inliers[:: len(lead.fit.inliers) // 200 + 1]
+    points, reach = inliers.poses[:, 0, :2], KNOT * np.median(inliers.poses[:, 0, 2])
+    near = np.linalg.norm(points - points[:, None], axis=2) < reach
+    knot = near[near.sum(1).argmax()]
+    score = lead.fit.score * knot.mean()
+    if score < MIN_FIT or np.ptp(points, axis=0).max() < 2.5 * reach:
+        return None
+    return _confirm(replace(lead, fit=replace(lead.fit, score=score, inliers=inliers[knot])))
+
+
+def _confirm(lead: Lead) -> Link | None:
     first, second, fit = lead.first, lead.second, lead.fit
     region = surroundings(fit)
     if not is_distinct(first.primitives, second.primitives, fit.matrix, region):

@@ -1,6 +1,7 @@
 """A pattern while it is being found: one outline on an exemplar, and a map from there to each instance."""
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,12 +17,14 @@ from motifind.features.encoding import Encoded
 from motifind.matching import outline as outlining
 from motifind.matching.alignment import Alignment, align
 from motifind.matching.distinctness import is_distinct
+from motifind.matching.verification import Fit
 
 WITNESSES = 7  # instances that are compared with the exemplar to draw the outline
 GROWTH_ROUNDS = 5
 WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first roughly and then exactly
 OWN_REACH = 1.8
 SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lies in it stays a pattern of its own
+SCENE_SAMPLE = 12
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
 MIN_LIKENESS = 0.2  # of the agreement that is usual for the pattern: lower admits things that share only a frame
@@ -69,9 +72,11 @@ class Motif:
         """A member's outline in its own view."""
         return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
 
-    def is_scene(self, member: Member) -> bool:
-        """Whether a member fills most of its picture."""
-        return geometry.area(self.polygon(member)) > SCENE_SHARE * geometry.area(geometry.border(member.view.size))
+    @property
+    def is_scene(self) -> bool:
+        """Whether nearly all members fill most of their pictures."""
+        shares = [geometry.area(self.polygon(m)) / math.prod(m.view.size) for m in self.members[:SCENE_SAMPLE]]
+        return bool(np.quantile(shares, 0.3) > SCENE_SHARE)
 
     def primitives(self) -> Encoded:
         """The exemplar's primitives within the outline."""
@@ -188,16 +193,16 @@ def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, li
     primitives, comparison = exemplar.within(outline), functools.cache(lambda: links.Comparison(exemplar, view))
     found, misses = [], 0
     for fit in links.voted_fits(exemplar, primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
-        if not is_free(fit.matrix, outline, taken) or not is_distinct(
-            exemplar.primitives, view.primitives, fit.matrix, outline
-        ):
+        if any(geometry.inside(place, fit.points[1]).mean() > 0.5 for place in taken):
             continue
-        matrix = fit.matrix
-        if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):
-            matrix = comparison().align(matrix, region, fit.points[0]).matrix
-        alignment = comparison().align(matrix, outline, fit.points[0], links.needed(fit) / 2)
+        if not is_free(fit.matrix, outline, taken):
+            continue
+        alignment = is_distinct(exemplar.primitives, view.primitives, fit.matrix, outline) and _aligned(
+            comparison(), fit, outline
+        )
         if (
-            links.convincing(fit, alignment, usual)
+            alignment
+            and links.convincing(fit, alignment, usual)
             and is_whole(alignment, usual)
             and is_free(alignment.matrix, outline, taken)
         ):
@@ -206,6 +211,16 @@ def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, li
         elif (misses := misses + 1) >= MISSES:
             break
     return found
+
+
+def _aligned(comparison: links.Comparison, fit: Fit, outline: Array) -> Alignment:
+    """Over the whole outline. A fit from one corner of it is first made exact there."""
+    matrix, region = fit.matrix, links.surroundings(fit)
+    if geometry.area(region) < 0.4 * geometry.area(outline):
+        if not (near := comparison.align(matrix, region, fit.points[0], links.MIN_WINDOWS / 3)).score:
+            return near
+        matrix = near.matrix
+    return comparison.align(matrix, outline, fit.points[0], links.needed(fit) / 3)
 
 
 def is_whole(alignment: Alignment, usual: float) -> bool:

@@ -46,7 +46,7 @@ def _interest(motif: Motif) -> float:
     spread = math.log2(1 + len({member.view for member in motif.members}))
     agreement = float(np.mean([member.score for member in motif.members[1:]]))
     detail = math.sqrt(min(len(motif.primitives()) / RICH, 1))
-    return spread * math.sqrt(agreement) * detail * (SCENE_DISCOUNT if motif.is_scene(motif.members[0]) else 1)
+    return spread * math.sqrt(agreement) * detail * (SCENE_DISCOUNT if motif.is_scene else 1)
 
 
 def _instances(motif: Motif) -> tuple[Instance, ...]:

@@ -13,39 +13,47 @@ from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free
 from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
-MIN_MEETINGS = 0.2
-ABSORB = 0.15
 ON_TOP = 0.6  # of the smaller outline
-MIN_OWN = 0.4  # a motif with a smaller share of its instances outside other patterns is a detail of those
+MIN_MEETINGS = 0.2  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
+MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
+MAJORITY = 1.5  # times the larger motif's members, from which the smaller one's outline is the one to keep
+MIN_OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
-Meetings = dict[tuple[Motif, Motif], list[tuple[Member, Member]]]
+Meeting = tuple[Member, Member]
+Meetings = dict[tuple[Motif, Motif], list[Meeting]]
 """For a larger and a smaller motif, the members of each that lie on top of each other."""
 
 
 def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
     """Drop chance arrangements of other motifs, merge partial views into their whole, and drop shared details."""
     meetings = _meetings(motifs)
-    kept = [motif for motif in motifs if not _is_arrangement(motif, meetings)]
-    for (whole, part), members in _meetings(kept).items():
-        if whole in kept and part in kept and _is_same(whole, part, members):
-            kept.remove(part)
-            _absorb(whole, part, *members[0])
+    kept = dict.fromkeys(motif for motif in motifs if not _is_arrangement(motif, meetings))
+    while merges := [(pair, met) for pair, met in _meetings(list(kept)).items() if _is_same(*pair, met)]:
+        changed = set[Motif]()
+        for (whole, part), met in sorted(merges, key=lambda merge: -len(merge[1])):
+            if len(part.members) > MAJORITY * len(whole.members):  # the best supported outline stands
+                whole, part, met = part, whole, [(inner, outer) for outer, inner in met]
+            if whole in kept and part in kept and part not in changed:
+                del kept[part]
+                changed.add(whole)
+                _absorb(whole, part, *max(met, key=lambda meeting: meeting[0].score * meeting[1].score))
     housed: defaultdict[Motif, set[Member]] = defaultdict(set)
-    for (whole, part), members in _meetings(kept).items():
-        housed[part] |= {inner for outer, inner in members if not whole.is_scene(outer)}
+    for (whole, part), met in _meetings(list(kept)).items():
+        if not whole.is_scene and not (len(met) == len(whole.members) < len(part.members)):
+            housed[part] |= {inner for _, inner in met}
     return [m for m in kept if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
 
 
 def _meetings(motifs: Sequence[Motif]) -> Meetings:
-    placed: defaultdict[View, list[tuple[Motif, Member, Array]]] = defaultdict(list)
+    placed: defaultdict[View, list[tuple[Motif, Member]]] = defaultdict(list)
     for motif in motifs:
         for member in motif.members:
-            placed[member.view].append((motif, member, motif.polygon(member)))
+            placed[member.view].append((motif, member))
     meetings: Meetings = {}
-    for instances in placed.values():
-        instances.sort(key=lambda instance: -geometry.area(instance[2]))
+    for shared in (own for own in placed.values() if len({motif for motif, _ in own}) > 1):
+        instances = sorted(((*item, item[0].polygon(item[1])) for item in shared), key=lambda i: -geometry.area(i[2]))
         for (whole, outer, large), (part, inner, small) in itertools.combinations(instances, 2):
-            if whole is not part and geometry.overlap(large, small) > ON_TOP:
+            if whole is not part and geometry.covered(small, large) > ON_TOP:
                 if (part, whole) in meetings:
                     meetings[part, whole].append((inner, outer))
                 else:
@@ -53,43 +61,50 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
     return meetings
 
 
-def _share(whole: Motif, part: Motif, outer: Member, inner: Member) -> float:
-    return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1)
-
-
-def _is_same(whole: Motif, part: Motif, members: list[tuple[Member, Member]]) -> bool:
-    least = SCENE_SHARE if whole.is_scene(members[0][0]) else PART_SHARE
-    often = len(members) >= MIN_MEETINGS * min(len(whole.members), len(part.members))
-    return often and _share(whole, part, *members[0]) > least
+def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:
+    if len(met) < MIN_MEETINGS * min(len(whole.members), len(part.members)):
+        return False
+    shares = [
+        geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1) for outer, inner in met[:9]
+    ]
+    return bool(np.median(shares) > (SCENE_SHARE if whole.is_scene else PART_SHARE))
 
 
 def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
-    """Whether a motif is just two others side by side, each of which also appears without it."""
+    """Whether a motif is just two others side by side, each of which also appears without it and without the other."""
     parts = [
-        (part.polygon(inner), part, outer)
-        for (whole, part), members in meetings.items()
-        if whole is motif and len(motif.members) <= len(members) < len(part.members)
-        for outer, inner in members
+        (part.polygon(inner), {member.view for member in part.members} - {member.view for member in motif.members})
+        for (whole, part), met in meetings.items()
+        if whole is motif and len(motif.members) <= len(met)
+        for outer, inner in met
         if outer is motif.members[0]
     ]
     return any(
-        geometry.overlap(a, b) < 0.2 and geometry.area(a) + geometry.area(b) > 0.65 * geometry.area(motif.outline)
-        for (a, _, _), (b, _, _) in itertools.combinations(parts, 2)
+        here - there
+        and there - here
+        and geometry.overlap(a, b) < 0.2
+        and geometry.area(a) + geometry.area(b) > 0.65 * geometry.area(motif.outline)
+        for (a, here), (b, there) in itertools.combinations(parts, 2)
     )
 
 
-def _absorb(whole: Motif, part: Motif, outer: Member, inner: Member) -> None:
-    """Give `whole` the members of `part`, through the view in which `outer` and `inner` meet."""
-    whole.number = min(filter(None, (whole.number, part.number)), default=None)
-    to_part = np.linalg.inv(inner.matrix) @ outer.matrix
-    anchor = geometry.centre(geometry.moved(np.linalg.inv(to_part), part.outline))
-    for member in part.members:
-        matrix = member.matrix @ to_part
-        if not geometry.plausible(matrix, whole.outline):  # perspective measured on a part need not hold beyond it
+def _absorb(keeper: Motif, other: Motif, own: Member, theirs: Member) -> None:
+    """Give `keeper` those members of `other` that look like it, through the view in which `own` and `theirs` meet."""
+    keeper.number = min(filter(None, (keeper.number, other.number)), default=None)
+    to_other, places, least = (
+        np.linalg.inv(theirs.matrix) @ own.matrix,
+        keeper.places(),
+        MIN_LIKENESS * keeper.agreement,
+    )
+    anchor, back = geometry.centre(geometry.moved(np.linalg.inv(to_other), other.outline)), np.linalg.inv(own.matrix)
+    for member in other.members:
+        matrix = member.matrix @ to_other
+        if not geometry.plausible(matrix, keeper.outline):  # perspective measured on a part need not hold beyond it
             matrix = geometry.affine_near(matrix, anchor)
-        if is_free(matrix, whole.outline, whole.places_in(member.view)):
-            found = Comparison(whole.exemplar, member.view).align(
-                matrix, whole.outline, geometry.moved(np.linalg.inv(matrix), member.inliers)
-            )
-            if found.share >= ABSORB * whole.agreement:
-                whole.members.append(Member(member.view, matrix, found.share, member.inliers))
+        if is_free(matrix, keeper.outline, places[member.view]):
+            onward = matrix @ back
+            inliers = geometry.moved(np.linalg.inv(onward), member.inliers)
+            found = Comparison(own.view, member.view).align(onward, geometry.moved(own.matrix, keeper.outline), inliers)
+            if found.share >= least:
+                keeper.members.append(Member(member.view, matrix, min(found.share, own.score), member.inliers))
+                places[member.view].append(geometry.moved(matrix, keeper.outline))

@@ -2,25 +2,29 @@
 
 import contextlib
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.errors import InputError
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import Encoded, encode
 from motifind.features.primitives import Extractor
+from motifind.features.sift import Sift
 from motifind.matching.canvas import Pyramid
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.cache import PixelCache
 from motifind.media.sizes import listed_budget, primitive_budget
-from motifind.media.sources import Source
+from motifind.media.sources import InMemory, Source
 from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
 from motifind.results import Picture
 from motifind.storage.rows import Rows
 
 GRID: Grid = (4, 3)
 PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
+NEGATIVE_BUDGET = 500
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,18 @@ class View:
     @functools.cached_property
     def partitions(self) -> Partitions:
         return random_partitions(self.size, GRID, PARTITIONS, content_rng(self.seed, self.primitives.codes))
+
+    def negative(self, polygon: Array) -> "View | None":
+        """This view with light and dark exchanged, as a logo often is, described only near `polygon`."""
+        if not (pyramid := self.pyramid()):
+            return None
+        pixels, (x0, y0), (x1, y1) = (
+            255 - pyramid.pixels,
+            *(np.maximum(p, 0).astype(int) for p in (polygon.min(0) - 16, polygon.max(0) + 16)),
+        )
+        found = encode(Sift(), np.ascontiguousarray(pixels[y0:y1, x0:x1]), NEGATIVE_BUDGET)
+        found.poses[:, :2] += x0, y0
+        return replace(self, source=InMemory(pixels, 0), held=found, cache=PixelCache())
 
     def pyramid(self) -> Pyramid | None:
         """None if the source is offline, or no longer the picture that was indexed."""

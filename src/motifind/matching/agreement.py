@@ -21,6 +21,7 @@ STRONG_EDGE = 0.35  # tolerances a pixel, at which an edge counts half
 OPAQUE = 0.9  # the most of a pattern's pixels that are expected to agree, which caps the evidence against
 BEST_SHARE = 0.4  # of the pairs of pictures, heard at each pixel: fewer see past more occlusion, and more chance
 OWN_BIAS = 0.6  # as COLOUR_BIAS, where one picture is judged alone
+MAX_SPILL = 0.12  # of the canvas's border, on which a pair may agree more than the others do
 STROKE = 3.8  # minus the log of the chance that so many edges face one way by accident
 STROKE_FLAT = 1.5  # as FLAT: low, since strokes may be faint
 _SMALL, _LARGE = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
@@ -62,8 +63,12 @@ def agreement(patches: Sequence[tuple[Array, Array]], rarities: Sequence[Array],
         *(_compared(prepared[a], prepared[b], np.minimum(rarities[a], rarities[b]), known) for a, b in pairs),
         strict=True,
     )
+    # Two pictures that also share their surroundings, as copies do, cannot tell where the pattern ends.
+    spill = np.array([np.mean(np.concatenate([e[2], e[-3], e[:, 2], e[:, -3]]) > 0.5) for e in evidence])
+    heard = np.flatnonzero(spill <= spill.min() + MAX_SPILL).tolist()
+    strokes = _strokes(prepared if len(heard) == len(pairs) else prepared[:1]) & (np.mean(rarities, 0) > 0.5)
     return Agreement(
-        _upper_mean(evidence), _upper_mean(edges), min(sameness), _strokes(prepared) & (np.mean(rarities, 0) > 0.5)
+        _upper_mean([evidence[n] for n in heard]), _upper_mean([edges[n] for n in heard]), min(sameness), strokes
     )
 
 

@@ -14,6 +14,7 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
 from motifind.matching.canvas import Canvas, Pyramid
+from motifind.matching.correction import correction
 
 SIDE = 84  # canvas pixels across the region: more tells finer differences, and forgives less distortion
 WINDOW, STEP = 12, 6
@@ -31,7 +32,6 @@ CORE = 0.6  # of the region's size: its middle, which tells things apart that sh
 CORE_LENIENCE = 1.5
 SETTLED = 0.6  # pixels: a round that moves the region less is the last
 ROUNDS = 4
-STIFFNESS = np.array([0.002, 0.005, 0.005, 0.002, 0.005, 0.005, 0.01, 0.01])  # against changes that few windows ask for
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Alignment:
 
 
 def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up: float = 0) -> Alignment:
-    """Refine `matrix` over a convex `region` of the first picture. Stops early at a score below `give_up`."""
+    """Refine `matrix` over a convex `region` of the first picture. Scores 0 if it stays below `give_up`."""
     canvas = Canvas.around(region, [matrix], SIDE, REACH + STEP // 2 + 1)
     pixels, reached = canvas.warp(first, np.eye(3))
     fixed = _detail(pixels)
@@ -63,25 +63,31 @@ def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, give_up
     centres, half = corners + (WINDOW - 1) / 2, max(canvas.size) / 2
     to_unit = geometry.scaling(1 / half, -np.divide(canvas.size, 2 * half))
     to_reference, unit = canvas.matrix @ np.linalg.inv(to_unit), geometry.moved(to_unit, centres)
-    perfect = _peaks(fixed, fixed, corners)[:, 6]
+    from_reference = np.linalg.inv(to_reference)
     for step in range(ROUNDS):
         moving, reached = canvas.warp(second, matrix)
         peaks = _peaks(fixed, _detail(moving), corners)
         visible = reached[corners[:, 1] + STEP, corners[:, 0] + STEP]
         peaks[visible == 0] = 0
-        change, agreement, travel = _correction(unit, peaks, half)
-        corrected = matrix @ to_reference @ change @ np.linalg.inv(to_reference)
-        if not geometry.plausible(corrected, region):
+        change, errors = correction(unit, peaks)
+        agreement = peaks[:, 6] * np.maximum(1 - (np.hypot(*errors.T) / MAX_ERROR) ** 4, 0)
+        corrected = matrix @ to_reference @ (np.eye(3) + change / half) @ from_reference
+        if agreement.sum() <= give_up * min(step + 1, 2) / 2 or not geometry.plausible(corrected, region):
             return Alignment(matrix, 0, 0, geometry.NO_POLYGON, 0)
         matrix = corrected / corrected[2, 2]
-        if travel < SETTLED or agreement.sum() < give_up * min(step + 1, 2) / 2:
+        if np.abs(peaks[:, :2] - errors).max() < SETTLED:
             break
-    support, detailed = (_covering(centres[chosen]) for chosen in (agreement > 0.1, perfect * visible > 0.25))
+    perfect = _peaks(fixed, fixed, corners)[:, 6] * visible
+    support, detailed = _covering(centres[agreement > 0.1]), _covering(centres[perfect > 0.25])
     extent = geometry.area(support) / max(geometry.area(detailed), 1)
-    core = geometry.inside(canvas.of(geometry.grown(region, CORE)), centres) * visible
-    share = float(agreement.sum() / max(perfect @ visible, 1))
-    share = min(share, CORE_LENIENCE * float(agreement @ core + 2 * share) / float(perfect @ core + 2))
+    share = _share(agreement, perfect, geometry.inside(canvas.of(geometry.grown(region, CORE)), centres))
     return Alignment(matrix, float(agreement.sum()), share, geometry.moved(canvas.matrix, support), extent)
+
+
+def _share(agreement: Array, perfect: Array, core: Array) -> float:
+    """A core that has little detail of its own counts as agreeing like the rest."""
+    whole = float(agreement.sum() / max(perfect.sum(), 1))
+    return min(whole, CORE_LENIENCE * float(agreement @ core + 2 * whole) / float(perfect @ core + 2))
 
 
 def _covering(centres: Array) -> Array:
@@ -102,25 +108,6 @@ def _peaks(fixed: tuple[Array, Array], moving: tuple[Array, Array], corners: Arr
     sums = np.empty((SHIFTS, SHIFTS, (fixed[1].shape[1] - 2 * REACH)), np.float32)
     _correlate(fixed[0], moving[0], fixed[1], moving[1], corners, sums, scores, peaks)
     return peaks
-
-
-def _correction(unit: Array, peaks: Array, half: float) -> tuple[Array, Array, float]:
-    """The small homography, in unit coordinates, that the shifts ask for; each window's agreement; the largest move."""
-    x, y = unit.T
-    jacobians = np.zeros((len(unit), 2, 8))
-    jacobians[:, 0, :3] = jacobians[:, 1, 3:6] = np.stack([np.ones_like(x), x, y], 1)
-    jacobians[:, :, 6:] = -unit[:, :, None] * unit[:, None, :]
-    firmness = peaks[:, [2, 3, 3, 4]].reshape(-1, 2, 2) / np.maximum(peaks[:, 2] + peaks[:, 4], 1e-6)[:, None, None]
-    shifts, pulled = peaks[:, :2], (firmness @ jacobians).reshape(-1, 8)
-    errors = shifts
-    for tolerance in (3.0, 1.5, 1.0, 0.8):
-        squared = np.einsum("ni,nij,nj->n", errors, firmness, errors)
-        weighted = pulled.T * np.repeat(peaks[:, 5] / (1 + 2 * squared / tolerance**2) ** 2, 2)
-        p = np.linalg.solve(weighted @ jacobians.reshape(-1, 8) + np.diag(STIFFNESS), weighted @ shifts.ravel())
-        errors = shifts - jacobians @ p
-    agreement = peaks[:, 6] * np.maximum(1 - (np.hypot(*errors.T) / MAX_ERROR) ** 4, 0)
-    change = np.eye(3) + np.array([[p[1], p[2], p[0]], [p[4], p[5], p[3]], [p[6], p[7], 0]]) / half
-    return change, agreement, float(np.abs(shifts - errors).max(initial=0))
 
 
 @kernel

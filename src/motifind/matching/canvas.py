@@ -10,6 +10,7 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 
+MAX_SHRINK = 1.7  # of one warp; a halved picture is used beyond
 MAX_ENLARGEMENT = 1.3  # of the coarsest picture's pixels: more adds no detail, only time
 
 
@@ -17,13 +18,13 @@ class Pyramid:
     """A picture's pixels with their halvings, so that a warp that shrinks does not alias."""
 
     def __init__(self, pixels: Array) -> None:
-        self.levels = [pixels]
-        while min(self.levels[-1].shape[:2]) > 64:
-            self.levels.append(cv2.pyrDown(self.levels[-1]))
+        self.pixels = pixels
+        self.size: tuple[int, int] = pixels.shape[1], pixels.shape[0]
+        self._half: Pyramid | None = None
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.levels[0].shape[1], self.levels[0].shape[0]
+    def half(self) -> "Pyramid":
+        self._half = self._half or Pyramid(cv2.pyrDown(self.pixels))
+        return self._half
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +61,10 @@ class Canvas:
         """What a picture shows on the canvas, given the map to it from the reference; and 1 where it reaches."""
         matrix = matrix @ self.matrix
         shrink = geometry.magnification(matrix, np.divide(self.size, 2))
-        level = min(max(int(math.log2(max(shrink, 1e-9)) + 0.25), 0), len(picture.levels) - 1)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        pixels, matrix = picture.levels[level], geometry.scaling(0.5**level) @ matrix
+        zoom, flags = 1.0, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        while shrink * zoom > MAX_SHRINK and min(picture.size) > 64:
+            picture, zoom = picture.half(), zoom / 2
+        pixels, matrix = picture.pixels, matrix * [[zoom], [zoom], [1]]
         warped = cv2.warpPerspective(pixels, matrix, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         corners = geometry.moved(matrix, geometry.border(self.size))
         if corners.min() >= 0 and (corners < pixels.shape[1::-1]).all():
