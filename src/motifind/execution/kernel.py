@@ -45,8 +45,10 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         values: list[Any] = []
         for argument in arguments:
             if isinstance(argument, np.ndarray):
-                if not argument.flags.c_contiguous:
-                    raise ValueError(f"{function.__name__} needs C-contiguous arrays")
+                if not (argument.flags.c_contiguous and argument.ndim and argument.dtype.isnative):
+                    raise ValueError(
+                        f"{function.__name__} needs C-contiguous arrays with an axis, in native byte order"
+                    )
                 kinds.append((argument.dtype.char, argument.ndim))
                 values += [argument.ctypes.data, *argument.shape]
             else:

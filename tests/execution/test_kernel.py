@@ -1,0 +1,103 @@
+"""The `kernel` decorator and its cache of machine code."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from motifind.execution.kernel import kernel
+
+SCRIPT = """
+import sys
+import numpy as np
+from motifind.execution.kernel import kernel
+
+@kernel
+def total(values: np.ndarray) -> int:
+    return values[0] + values[1]
+
+print(total(np.array([5, 2])), "numba" in sys.modules)
+"""
+
+
+def _term(value, factor, offset):
+    return value * factor + offset
+
+
+@kernel
+def _rescale(table: np.ndarray, factor: float, offset: int, out: np.ndarray) -> int:
+    for y in range(table.shape[0]):
+        for x in range(table.shape[1]):
+            out[y, x] = _term(table[y, x], factor, offset)
+    return table.size
+
+
+@kernel
+def _allocate(out: np.ndarray) -> None:
+    out[0] = np.ones(len(out))[out[1]]
+
+
+@kernel
+def _raise(count: int) -> None:
+    if count > 3:
+        raise ValueError("too many")
+
+
+def run(folder):
+    """What the folder's script prints, with the folder as its home."""
+    environment = os.environ | {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
+    command = [sys.executable, folder / "script.py"]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compiled")
+    (folder / "script.py").write_text(SCRIPT)
+    assert run(folder) == "7 True"
+    return folder
+
+
+@pytest.fixture
+def compiled(first_run, tmp_path):
+    return shutil.copytree(first_run, tmp_path / "copy")
+
+
+def test_a_cache_hit_does_not_import_numba(compiled):
+    assert run(compiled) == "7 False"
+
+
+def test_a_damaged_cache_file_is_compiled_again(compiled):
+    [path] = compiled.rglob("total_*")
+    path.write_bytes(path.read_bytes()[:-20])
+    assert [run(compiled), run(compiled)] == ["7 True", "7 False"]
+
+
+def test_an_edited_kernel_is_compiled_again(compiled):
+    (compiled / "script.py").write_text(SCRIPT.replace("+", "-"))
+    assert run(compiled) == "3 True"
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize("rows", [0, 2])
+def test_arrays_shapes_and_scalars_arrive_as_given(dtype, rows):
+    table, out = np.arange(rows * 3, dtype=dtype).reshape(rows, 3), np.zeros((rows, 3))
+    assert _rescale(table, np.float64(0.5), np.int32(-7), out) == rows * 3
+    np.testing.assert_array_equal(out, table * 0.5 - 7)
+
+
+@pytest.mark.parametrize(("function", "argument"), [(_allocate, np.zeros(2, int)), (_raise, 1)])
+def test_a_kernel_that_allocates_or_raises_is_refused(function, argument):
+    with pytest.raises(TypeError, match="may raise or allocate"):
+        function(argument)
+
+
+@pytest.mark.parametrize(
+    "table", [np.ones((2, 6))[:, ::2], np.ones((3, 2)).T, np.array(1.0), np.ones((2, 3), np.dtype("f").newbyteorder())]
+)
+def test_an_array_that_machine_code_would_misread_is_refused(table):
+    with pytest.raises(ValueError, match="_rescale needs C-contiguous arrays"):
+        _rescale(table, 1.0, 0, np.zeros((2, 3)))
