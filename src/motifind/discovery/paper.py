@@ -43,16 +43,20 @@ def discover_as_published(
 def _matched(
     pool: Sequence[Partitioned], search: ExactSearch | HashedSearch, owners: Array, min_shared: int, number: int
 ) -> tuple[Array, Array]:
-    """The (K, G * H) popularity of one picture's subimages, and its (m, 2) matches to other pictures' primitives."""
+    """The (K, G * H) popularity of one picture's subimages, and its (m, 2) matches to other pictures' primitives.
+
+    As a picture does not match itself, frames of one shot do not match each other.
+    """
     entry = pool[number]
     own, theirs = search.within(entry.primitives.descriptors)
-    own, theirs = own[owners[theirs] != number], theirs[owners[theirs] != number]
-    popularity = np.zeros(entry.counts.size, int)
+    elsewhere = np.array([other.picture.setting != entry.picture.setting for other in pool])[owners[theirs]]
+    own, theirs = own[elsewhere], theirs[elsewhere]
+    popularity = np.zeros(entry.counts.shape, int)
     for other in np.flatnonzero(np.bincount(owners[theirs]) >= min_shared).tolist():
         chosen = owners[theirs] == other
-        similarity = entry.similarity(pool[other], own[chosen], theirs[chosen] - np.searchsorted(owners, other))
-        popularity += (similarity >= min_shared).sum(1)
-    return popularity.reshape(entry.counts.shape), np.stack([own + np.searchsorted(owners, number), theirs], 1)
+        ends = own[chosen], theirs[chosen] - np.searchsorted(owners, other)
+        popularity += entry.popularity(pool[other], *ends, min_shared)
+    return popularity, np.stack([own + np.searchsorted(owners, number), theirs], 1)
 
 
 def _regions(entry: Partitioned, votes: Array, unbroken: float) -> list[tuple[Array, float]]:

@@ -3,13 +3,14 @@
 Datar, Immorlica, Indyk and Mirrokni, "Locality-sensitive hashing scheme based on p-stable distributions", 2004.
 """
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
 from motifind.arrays import Array
 
-BLOCK = 4096  # descriptors compared at a time
+BLOCK = 2048  # queries, descriptors or candidate pairs compared at a time, which bounds the memory
 # Two descriptors one radius apart share a bucket of one projection with probability 0.8. With these counts they
 # meet in some table with probability 0.94, and nearer ones more often.
 BUCKET_WIDTH = 4.0  # radii
@@ -28,12 +29,12 @@ class ExactSearch:
         """The numbers of each query and descriptor that lie within `epsilon` of each other."""
         rows, columns = [np.empty(0, int)], [np.empty(0, int)]
         needed = (np.einsum("ij,ij->i", queries, queries)[:, None] - self.epsilon**2) / 2
-        for start in range(0, len(self.descriptors), BLOCK):
+        for start, first in itertools.product(range(0, len(self.descriptors), BLOCK), range(0, len(queries), BLOCK)):
             block = self.descriptors[start : start + BLOCK]
-            products = queries @ block.T
+            products = queries[first : first + BLOCK] @ block.T
             products -= np.einsum("ij,ij->i", block, block) / 2
-            near = np.flatnonzero(products >= needed)
-            rows.append(near // len(block))
+            near = np.flatnonzero(products >= needed[first : first + BLOCK])
+            rows.append(near // len(block) + first)
             columns.append(near % len(block) + start)
         return np.concatenate(rows), np.concatenate(columns)
 
@@ -51,14 +52,16 @@ class HashedSearch:
 
     def within(self, queries: Array) -> tuple[Array, Array]:
         """As `ExactSearch.within`, less the few pairs that no table brings together."""
-        total, found = len(self._descriptors), []
+        total, found = len(self._descriptors), [np.empty(0, int)]
         for table in range(TABLES):
             keys = self._keys(queries, table)
             starts, stops = (np.searchsorted(self._sorted[table], keys, side) for side in ("left", "right"))
             rows = np.repeat(np.arange(len(queries)), stops - starts)
             columns = self._members[table, starts[rows] + np.arange(len(rows)) - np.searchsorted(rows, rows)]
-            near = np.linalg.norm(queries[rows] - self._descriptors[columns], axis=1) <= self._epsilon
-            found.append(rows[near] * total + columns[near])
+            for start in range(0, len(rows), BLOCK):
+                row, column = rows[start : start + BLOCK], columns[start : start + BLOCK]
+                gaps = queries[row] - self._descriptors[column]
+                found.append((row * total + column)[np.einsum("ij,ij->i", gaps, gaps) <= self._epsilon**2])
         pairs = np.unique(np.concatenate(found))
         return pairs // max(total, 1), pairs % max(total, 1)
 

@@ -34,6 +34,24 @@ class Partitioned:
         """Eq. 4 from each subimage to each of `other`, given that primitive `own[i]` matches its `theirs[i]`."""
         return shared_primitives(self.cells, other.cells, self.counts.shape[1], own, theirs)
 
+    def popularity(self, other: "Partitioned", own: Array, theirs: Array, min_shared: int) -> Array:
+        """(K, G * H): the subimages of `other` to which each subimage's `similarity` is `min_shared` or more.
+
+        Subimages in which fewer matches end cannot reach that, and are not compared. On a fine grid they are most.
+        """
+        mine, others = self._crowded(np.unique(own), min_shared), other._crowded(theirs, min_shared)
+        count, width = len(mine), int(max(mine.max(), others.max())) + 1
+        cells = np.take_along_axis(mine, self.cells, 1), np.take_along_axis(others, other.cells, 1)
+        shared = shared_primitives(*cells, width, own, theirs).reshape(count, width, count, width)
+        found = (shared[..., 1:] >= min_shared).sum((2, 3))
+        return np.where(mine > 0, np.take_along_axis(found, mine, 1), 0)
+
+    def _crowded(self, primitives: Array, least: int) -> Array:
+        """(K, G * H): the subimages that hold `least` of `primitives`, numbered from 1 in each partition; else 0."""
+        crowded = self.partitions.cells(self.primitives.xy[primitives])[1] >= least
+        numbers: Array = crowded * crowded.cumsum(1)
+        return numbers
+
 
 def partitioned(constants: PartitionConstants, seed: int, _: Source, picture: Picture, pixels: Array) -> Partitioned:
     """Step 1 of Algorithm 1, for one picture."""
