@@ -21,9 +21,9 @@ STRONG_EDGE = 0.35  # tolerances a pixel, at which an edge counts half
 OPAQUE = 0.9  # the most of a pattern's pixels that are expected to agree, which caps the evidence against
 BEST_SHARE = 0.4  # of the pairs of pictures, heard at each pixel: fewer see past more occlusion, and more chance
 OWN_BIAS = 0.6  # as COLOUR_BIAS, where one picture is judged alone
-MIN_PICTURES = 4
-STROKE = 0.3
-STROKE_FLAT = 3.0
+MAX_SPILL = 0.12  # of the canvas's border, on which a pair may agree more than the others do
+STROKE = 3.8  # minus the log of the chance that so many edges face one way by accident
+STROKE_FLAT = 1.5  # as FLAT: low, since strokes may be faint
 _SMALL, _LARGE = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 
 
@@ -38,7 +38,7 @@ class Agreement:
     sameness: float
     """The share of the texture that agrees, over the whole canvas."""
     strokes: Array
-    """1 where nearly all pictures have an edge that faces one way: what a see-through pattern has in place of colours."""
+    """1 where nearly all pictures have an edge that faces one way: all that a see-through pattern shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,12 @@ def agreement(patches: Sequence[tuple[Array, Array]], rarities: Sequence[Array],
         *(_compared(prepared[a], prepared[b], np.minimum(rarities[a], rarities[b]), known) for a, b in pairs),
         strict=True,
     )
+    # Two pictures that also share their surroundings, as copies do, cannot tell where the pattern ends.
+    spill = np.array([np.mean(np.concatenate([e[2], e[-3], e[:, 2], e[:, -3]]) > 0.5) for e in evidence])
+    heard = np.flatnonzero(spill <= spill.min() + MAX_SPILL).tolist()
+    strokes = _strokes(prepared if len(heard) == len(pairs) else prepared[:1]) & (np.mean(rarities, 0) > 0.5)
     return Agreement(
-        _upper_mean(evidence), _upper_mean(edges), min(sameness), _strokes(prepared) & (np.mean(rarities, 0) > 0.5)
+        _upper_mean([evidence[n] for n in heard]), _upper_mean([edges[n] for n in heard]), min(sameness), strokes
     )
 
 
@@ -84,13 +88,13 @@ def _luma_chroma(pixels: Array) -> Array:
 
 
 def _strokes(patches: Sequence[_Patch]) -> Array:
-    if len(patches) < MIN_PICTURES:
+    if len(patches) <= STROKE:
         return np.zeros_like(patches[0].reached)
     directions = [
         p.gradient * (p.reached / np.sqrt((p.gradient * p.gradient).sum(0) + np.float32(STROKE_FLAT))) for p in patches
     ]
     coherence = np.hypot(*np.mean(directions, 0))
-    return np.asarray(coherence > STROKE + 0.85 / math.sqrt(len(patches)), np.uint8)
+    return np.asarray(len(patches) * coherence**2 > STROKE, np.uint8)
 
 
 def _upper_mean(maps: Sequence[Array]) -> Array:
