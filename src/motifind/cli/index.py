@@ -1,10 +1,9 @@
 """`motifind index`, `remove`, `info` and `search`."""
 
-import dataclasses
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, Option
 

@@ -14,6 +14,7 @@ from motifind.discovery import links, motifs
 from motifind.discovery.candidates import Candidates, Pair
 from motifind.discovery.links import Lead, Link
 from motifind.discovery.motifs import Member, Motif
+from motifind.discovery.reconciling import SETTING_SHARE
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 
@@ -38,7 +39,7 @@ class Growth:
 
     def explained(self, view: View) -> list[Array]:
         """The outlines of the objects found in a view. A scene explains nothing, since objects may lie in it."""
-        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if not motif.is_scene]
+        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if motif.fill < SETTING_SHARE]
 
     def follow(self, pairs: Sequence[Pair]) -> None:
         """Add the motifs that link `pairs`, which come best first."""
@@ -102,10 +103,10 @@ class Growth:
             motifs.redraw(motif)
             if not 1 / motifs.SETTLED < geometry.area(motif.outline) / before < motifs.SETTLED:
                 self._search(motif, motif.members[0])
-        if motif.agreement < CLEAN:
+        if motif.agreement < CLEAN and len(motif.members) > 2:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
-        if len(motif.outline) > 4 and (negative := motif.exemplar.negative(motif.outline)):
+        if len(motif.outline) > 4 and len(motif.members) > 2 and (negative := motif.exemplar.negative(motif.outline)):
             self._search(motif, replace(motif.members[0], view=negative))
         self._motifs.append(motif)
         for member in motif.members:

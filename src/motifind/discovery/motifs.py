@@ -73,10 +73,14 @@ class Motif:
         return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
 
     @property
+    def fill(self) -> float:
+        """The share of their pictures that most members fill, at least."""
+        shares = sorted(geometry.area(self.polygon(m)) / math.prod(m.view.size) for m in self.members[:SCENE_SAMPLE])
+        return shares[len(shares) // 3]
+
+    @property
     def is_scene(self) -> bool:
-        """Whether nearly all members fill most of their pictures."""
-        shares = [geometry.area(self.polygon(m)) / math.prod(m.view.size) for m in self.members[:SCENE_SAMPLE]]
-        return bool(np.quantile(shares, 0.3) > SCENE_SHARE)
+        return self.fill > SCENE_SHARE
 
     def primitives(self) -> Encoded:
         """The exemplar's primitives within the outline."""

@@ -24,7 +24,7 @@ from motifind.storage.rows import Rows
 
 GRID: Grid = (4, 3)
 PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
-NEGATIVE_BUDGET = 500
+SEARCH_BUDGET = 400
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class View:
         return self.primitives[: listed_budget(*self.size)]
 
     def within(self, polygon: Array) -> Encoded:
-        """The primitives in a convex polygon."""
+        """The most useful primitives in a convex polygon: as many as it takes to find that part again."""
         primitives = self.primitives
-        return primitives[geometry.inside(polygon, primitives.xy)]
+        return primitives[np.flatnonzero(geometry.inside(polygon, primitives.xy))[:SEARCH_BUDGET]]
 
     @functools.cached_property
     def partitions(self) -> Partitions:
@@ -65,7 +65,7 @@ class View:
             255 - pyramid.pixels,
             *(np.maximum(p, 0).astype(int) for p in (polygon.min(0) - 16, polygon.max(0) + 16)),
         )
-        found = encode(Sift(), np.ascontiguousarray(pixels[y0:y1, x0:x1]), NEGATIVE_BUDGET)
+        found = encode(Sift(), np.ascontiguousarray(pixels[y0:y1, x0:x1]), SEARCH_BUDGET)
         found.poses[:, :2] += x0, y0
         return replace(self, source=InMemory(pixels, 0), held=found, cache=PixelCache())
 

@@ -35,14 +35,14 @@ def crop(pixels: Pyramid, instance: Instance, size: tuple[int, int]) -> Array:
 
 def own_crop(pixels: Pyramid, picture: Picture, region: Region) -> Array:
     """A region at the resolution of `pixels`: an instance rectified, any other as its box."""
-    rgb, (width, height) = pixels.levels[0], pixels.size
+    rgb, (width, height) = pixels.pixels, pixels.size
     zoom = width / picture.width
     if isinstance(region, Instance):
         longest = min(max(crop_size(region)) * zoom, math.hypot(width, height))  # a quad may reach far outside
         return crop(pixels, region, crop_size(region, longest))
     x0, y0, x1, y1 = (edge * zoom for edge in region.box)
     left, top = min(int(x0), width - 1), min(int(y0), height - 1)
-    return rgb[top : max(math.ceil(y1), top + 1), left : max(math.ceil(x1), left + 1)]
+    return np.asarray(rgb[top : max(math.ceil(y1), top + 1), left : max(math.ceil(x1), left + 1)])
 
 
 def reduced(pixels: Array, longest: int) -> Array:

@@ -98,7 +98,9 @@ def _detail(pixels: Array) -> tuple[Array, Array]:
     """Luma and chroma planes without their noise and their shading, and the energy of each window in them."""
     planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32)
     bands = cv2.GaussianBlur(planes, (5, 5), 0.8) - cv2.GaussianBlur(planes, (9, 9), 2.2)
-    detail = np.ascontiguousarray(bands.transpose(2, 0, 1)) * GAINS[:, None, None]
+    height, width = pixels.shape[:2]
+    detail = np.zeros((3, height, width + (2 * REACH - width) % 16), np.float32)  # rows that fill whole vectors
+    np.multiply(bands.transpose(2, 0, 1), GAINS[:, None, None], out=detail[..., :width])
     return detail, cv2.boxFilter((detail * detail).sum(0), -1, (WINDOW, WINDOW), anchor=(0, 0), normalize=False)
 
 

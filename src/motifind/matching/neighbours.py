@@ -70,11 +70,13 @@ class Lists:
                     queries, np.full((len(queries), 1), cell, np.int32), mirrors, best, first_number, sign_changes
                 )
             return
+        if queries.shape[1] != self.codes.shape[1] or queries.shape[1] % 32:
+            raise ValueError("Codes must have one length, a multiple of 32 bytes.")
         gaps, room = np.zeros(STRIDE, np.uint8), max(MAX_PASSED, 8 * best.labels.shape[1])
         _search(
             queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs, int(mirrors),
             1 / code_unit(queries.shape[1]) ** 2, first_number, sign_changes, gaps, gaps.view(np.uint64),
-            np.empty((4, room + STRIDE), np.uint32), np.empty(66, np.int64), best.labels, best.distances,
+            np.empty((4, room + STRIDE), np.uint32), np.empty(sign_changes + 3, np.int64), best.labels, best.distances,
         )  # fmt: skip
 
 

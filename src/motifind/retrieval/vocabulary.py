@@ -76,6 +76,8 @@ def k_means(count: int, codes: Array) -> Array:
 
 def _nearest(codes: Array, centres: Array, coarse: int, fine: int) -> Array:
     """The `fine` best cells under the `coarse` best branches; with `fine` 0, those branches themselves."""
+    if 2 * codes.shape[1] != centres.shape[1] or codes.shape[1] % LANES:
+        raise ValueError("Codes must match the centres, in a multiple of 16 bytes.")
     found = np.empty((len(codes), fine or coarse), np.int32)
     work = np.empty((4, max(centres.shape[1:])), np.float32)
     _descend(codes, centres, fine, work, np.empty(coarse, np.int32), found)
