@@ -12,7 +12,8 @@ SIZE = 640, 480
 CREDITS = """\
 # Sample credits
 
-`scripts/make_sample.py` composes these pictures from photographs that scikit-image ships.
+`scripts/make_sample.py` and `scripts/make_inspection_sample.py` compose these pictures from
+photographs that scikit-image ships.
 
 | Photograph | By | Terms |
 |---|---|---|

@@ -76,6 +76,7 @@ class PartitionConstants:
     def __post_init__(self) -> None:
         require(len(self.grid) == 2 and min(self.grid) >= 1, "The grid must be two counts of 1 or more, such as 4x3.")
         require(self.partitions >= 1 and self.min_shared >= 1, "partitions and min_shared must be 1 or more.")
+        require(all(n % 1 == 0 for n in (*self.grid, self.partitions)), "grid and partitions must be whole numbers.")
         require(self.partitions * self.grid[0] * self.grid[1] <= 10_000, "G x H x K must not exceed 10,000 subimages.")
         require(0 < self.epsilon <= 1024, "epsilon must be above 0 and at most 1024.")
         require(0 < self.unbroken <= 1, "unbroken is a probability: give a value above 0 and at most 1.")

@@ -8,6 +8,8 @@ from scenes import clutter, iou, paste, photo
 
 import motifind
 
+WORDS = "the of and archive letter received council meeting minutes report with from that which order"
+
 
 def located(pattern):
     """Each instance's place in the input, sorted."""
@@ -27,7 +29,7 @@ def lettering(words, colour, size=44, frame=False):
 
 def text_page(seed):
     rng = np.random.default_rng(seed)
-    vocabulary = ["the", "of", "and", "archive", "letter", "received", "council", "meeting", "minutes", "report", "with", "from", "that", "which", "order"]
+    vocabulary = WORDS.split()
     page = Image.new("RGB", (760, 1000), (244, 240, 230))
     for y in range(60, 940, 26):
         ImageDraw.Draw(page).text(

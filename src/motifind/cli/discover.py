@@ -11,7 +11,7 @@ from motifind.options import Method, PartitionConstants, Scope, require
 
 
 def demo(out: options.Out = None) -> None:
-    """Run on the bundled sample, and write a report."""
+    """Run the three jobs on the bundled sample, and write a report."""
     with output.progress_bar() as progress:
         report = motifind.demo(out, progress=progress)
     print(f"Report: {output.plain(report)}")

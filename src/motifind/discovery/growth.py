@@ -45,10 +45,20 @@ class Growth:
         """Add the motifs that link `pairs`, which come best first."""
         waiting = (pair for pair in pairs if pair.hints is None or not self._explains(pair.views, pair.hints))
         while batch := list(itertools.islice(waiting, PAIRS_AT_ONCE)):
-            found = self._runner.map(links.leads_between, batch)
-            for link in self._confirmed(sorted(itertools.chain(*found), key=lambda lead: -lead.fit.score)):
-                if not self._joins_known(link):
-                    self._found(link)
+            leads = list(itertools.chain(*self._runner.map(links.leads_between, batch)))
+            self._pursue(leads)
+            self._pursue(
+                [rest for lead in leads if lead.fit.score > links.STRONG_FIT for rest in self._remainder(lead)]
+            )
+
+    def _pursue(self, leads: list[Lead]) -> None:
+        for link in self._confirmed(sorted(leads, key=lambda lead: -lead.fit.score)):
+            if not self._joins_known(link):
+                self._found(link)
+
+    def _remainder(self, lead: Lead) -> list[Lead]:
+        held = [geometry.inside(zone, lead.fit.points[0]) for _, _, zone in self._claims.get(lead.first, ())]
+        return links.remainder(lead, np.any(held, 0)) if np.any(held) else []
 
     def _confirmed(self, leads: list[Lead]) -> Iterator[Link]:
         """The links among `leads` that are still unexplained when their turn comes."""
@@ -106,7 +116,7 @@ class Growth:
         if motif.agreement < CLEAN and len(motif.members) > 2:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
-        if len(motif.outline) > 4 and len(motif.members) > 2 and (negative := motif.exemplar.negative(motif.outline)):
+        if not motif.is_scene and (negative := motif.exemplar.negative(motif.outline)):
             self._search(motif, replace(motif.members[0], view=negative))
         self._motifs.append(motif)
         for member in motif.members:

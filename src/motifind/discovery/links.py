@@ -89,18 +89,26 @@ def leads_between(pair: Pair) -> list[Lead]:
     return [Lead(first, second, fit) for fit in voted_fits(first, chosen, second)]
 
 
+def remainder(lead: Lead, explained: Array) -> list[Lead]:
+    """The leads among the inliers that are not `explained`: one fit can span two things that moved alike."""
+    rest = lead.fit.inliers[~explained]
+    return [replace(lead, fit=fit) for fit in Fits(rest, np.zeros(len(rest), int), rest.strength, 3 * MIN_FIT, 2)]
+
+
 def confirm(lead: Lead) -> Link | None:
-    """The link, if the pixels agree round the whole lead, or else round its densest part."""
-    if link := _confirm(lead):
-        return link
+    """The link, if the pixels agree round the whole lead; or round its densest part, if they agree far better there."""
+    whole = _confirm(lead)
+    if whole and whole.alignment.share >= MIN_SHARE * 1.5:
+        return whole
     inliers = lead.fit.inliers[:: len(lead.fit.inliers) // 200 + 1]
     points, reach = inliers.poses[:, 0, :2], KNOT * np.median(inliers.poses[:, 0, 2])
     near = np.linalg.norm(points - points[:, None], axis=2) < reach
     knot = near[near.sum(1).argmax()]
     score = lead.fit.score * knot.mean()
     if score < MIN_FIT or np.ptp(points, axis=0).max() < 2.5 * reach:
-        return None
-    return _confirm(replace(lead, fit=replace(lead.fit, score=score, inliers=inliers[knot])))
+        return whole
+    part = _confirm(replace(lead, fit=replace(lead.fit, score=score, inliers=inliers[knot])))
+    return whole if whole and not (part and part.alignment.share > 3 * whole.alignment.share) else part
 
 
 def _confirm(lead: Lead) -> Link | None:

@@ -12,6 +12,7 @@ from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free
 from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
+CONTENT_SHARE = 0.5  # of its primitives: the same, however wide the blank margin round it
 ON_TOP = 0.6  # of the smaller outline
 MIN_MEETINGS = 0.2  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
 MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
@@ -64,10 +65,17 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
 def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:
     if len(met) < MIN_MEETINGS * min(len(whole.members), len(part.members)):
         return False
-    shares = [
-        geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1) for outer, inner in met[:9]
-    ]
-    return bool(np.median(shares) > (SCENE_SHARE if whole.is_scene else PART_SHARE))
+    area, content = np.median([_shares(whole, part, *meeting) for meeting in met[:: len(met) // 7 + 1]], 0)
+    return bool(content > CONTENT_SHARE or area > (SCENE_SHARE if whole.is_scene else PART_SHARE))
+
+
+def _shares(whole: Motif, part: Motif, outer: Member, inner: Member) -> tuple[float, float]:
+    """Of a member of `whole`: the area that a member of `part` covers, and the primitives that all of them hold."""
+    points = outer.view.within(whole.polygon(outer)).xy
+    held = np.any([geometry.inside(place, points) for place in part.places_in(outer.view)], 0)
+    return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1), held.sum() / max(
+        len(points), 1
+    )
 
 
 def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
