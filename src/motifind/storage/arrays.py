@@ -11,7 +11,7 @@ import mmap
 import re
 import secrets
 from collections import UserDict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -69,15 +69,20 @@ def _reopened(index: Path, name: str) -> ArrayFile:
 
 def sweep(index: Path, keep: Collection[str]) -> None:
     """Delete our files that the catalogue does not name: replaced ones, and those of a run that was killed."""
-    for path in (index / FOLDER).iterdir():
-        if path.name not in keep and _OURS.fullmatch(path.name):
-            path.unlink(missing_ok=True)
+    delete(index, [path.name for path in (index / FOLDER).iterdir() if path.name not in keep])
+
+
+def delete(index: Path, names: Iterable[str | None]) -> None:
+    """Delete those of `names` that are our files."""
+    for name in filter(None, names):
+        if _OURS.fullmatch(name):
+            (index / FOLDER / name).unlink(missing_ok=True)
 
 
 def size(index: Path) -> int:
     """The bytes of all array files."""
     total = 0
-    for path in (index / FOLDER).iterdir():
+    for path in (index / FOLDER).glob("*.arrays"):
         with contextlib.suppress(FileNotFoundError):  # a writer has just swept it
             total += path.stat().st_size
     return total

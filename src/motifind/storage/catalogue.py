@@ -66,12 +66,42 @@ def changing(index: Path) -> Iterator[Connection]:
 
 @contextlib.contextmanager
 def sole_writer(index: Path) -> Iterator[None]:
-    """Keep other writers out. The lock is SQLite's, on a file of its own, so it ends with a process that is killed."""
+    """Keep other writers out. The lock is SQLite's, on a file of its own, so it ends with a process that is killed.
+
+    A first run that fails before it has catalogued a file leaves nothing behind.
+    """
     with _explained(index):
-        (index / arrays.FOLDER).mkdir(parents=True, exist_ok=True)
+        if exists(index):
+            with reading(index):  # refuses a catalogue that is foreign or too new, before anything is put beside it
+                pass
+        made = [folder for folder in (index, *index.parents) if not folder.exists()]
+        index.mkdir(parents=True, exist_ok=True)
         with contextlib.closing(sqlite3.connect(index / LOCK, WRITER_PATIENCE, isolation_level=None)) as lock:
+            lock.execute("PRAGMA journal_mode = OFF")  # so that taking the lock needs no free space
             lock.execute("BEGIN EXCLUSIVE")
-            yield
+            (index / LOCK).stat()  # a first run that failed while this one waited has taken the lock's file with it
+            (index / arrays.FOLDER).mkdir(exist_ok=True)
+            first = not exists(index)
+            try:
+                yield
+            except BaseException:
+                if first:
+                    _discard_if_empty(index, made)
+                raise
+
+
+def _discard_if_empty(index: Path, made: list[Path]) -> None:
+    """Delete an index that has no files, and those of the folders `made` for it that hold nothing else."""
+    with contextlib.suppress(StorageError, OSError):
+        if exists(index):
+            with reading(index) as db:
+                if db.execute("SELECT 1 FROM files").fetchone():
+                    return
+        arrays.sweep(index, ())
+        for name in (CATALOGUE, LOCK):
+            (index / name).unlink(missing_ok=True)
+        for folder in (index / arrays.FOLDER, *made):
+            folder.rmdir()
 
 
 def setting(db: Connection, name: str) -> Any:

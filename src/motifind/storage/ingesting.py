@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.errors import InputError
 from motifind.execution.runner import Runner
+from motifind.media.decoder import explained
 from motifind.media.reading import each_source
 from motifind.media.sources import Source
 from motifind.results import Picture, Skipped
@@ -46,17 +48,17 @@ def ingest(index: Path, scheme: Scheme, runner: Runner, paths: Sequence[Path]) -
     files, skipped, columns = [], [], list[Arrays]()
     for path in paths:
         try:
-            status = path.stat()  # before reading, so that a change meanwhile is noticed next time
-        except OSError:
-            status = None
+            with explained():  # before decoding, so that a change meanwhile is noticed next time
+                status, digest = path.stat(), digest_of(path)
+        except InputError as error:
+            skipped.append(Skipped(str(path), str(error)))
+            continue
         [outcome] = each_source(functools.partial(_extracted, scheme), [path], runner, None)
-        if isinstance(outcome, Skipped) or status is None:
-            skipped.append(
-                outcome if isinstance(outcome, Skipped) else Skipped(str(path), "It changed while it was read.")
-            )
+        if isinstance(outcome, Skipped):
+            skipped.append(outcome)
             continue
         pictures = [(picture, size) for picture, size, _ in outcome]
-        files.append(ReadFile(path, status.st_size, status.st_mtime_ns, digest_of(path), pictures))
+        files.append(ReadFile(path, status.st_size, status.st_mtime_ns, digest, pictures))
         columns += [own for _, _, own in outcome]
     return Batch(
         files, skipped, write_segment(index, columns) if columns else None, sum(len(c["codes"]) for c in columns)

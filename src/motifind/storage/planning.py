@@ -45,7 +45,9 @@ def known_files(db: Connection) -> dict[Path, Known]:
 
 
 def digest_of(path: Path) -> str:
-    """What recognises a file under another name."""
+    """What recognises a file under another name. Empty for a pipe or a device, which might never end."""
+    if not path.is_file():
+        return ""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -65,23 +67,24 @@ def plan_update(roots: Sequence[Path], known: dict[Path, Known]) -> Plan:
     files = {source: _status(source) for source in sources if isinstance(source, Path)}
     present = {above for file, status in files.items() if status for above in (file, *file.parents)}
     plan, gone = Plan(roots=[root for root in roots if root in present], skipped=skipped), set[Path]()
+    absent: dict[Path, list[Path]] = {}
     for root, held in under(roots, known).items():
         if root in present or (root in known and _has_contents(root.parent)):
             gone.update(file for file in held if not files.get(file) and _is_gone(file))
         elif held:
-            plan.skipped.append(
-                Skipped(str(root), f"It is missing or empty, so its {len(held)} files stay in the index.")
-            )
+            absent[root] = held
             files.pop(root, None)
-    by_size: defaultdict[int, list[Path]] = defaultdict(list)
-    for file, row in known.items():
-        if not files.get(file):
-            by_size[row.size].append(file)
+    gone.difference_update(*absent.values())
+    departed = _Departed({file: row for file, row in known.items() if not files.get(file)})
     for file, status in files.items():
         if file in gone:
             continue
-        twins = [] if status is None else [file] if file in known else list(filter(_is_gone, by_size[status.st_size]))
-        origin = status and _same_content(file, status, twins, known)
+        origin = None
+        with contextlib.suppress(OSError):
+            if status and file not in known:
+                origin = departed.claim(file, status.st_size)
+            elif status and _is_unchanged(file, status, known[file]):
+                origin = file
         if status is None or origin is None:
             plan.to_read.append(file)
             continue
@@ -89,23 +92,38 @@ def plan_update(roots: Sequence[Path], known: dict[Path, Known]) -> Plan:
             plan.unchanged += 1
         else:
             plan.moved += 1
-            by_size[status.st_size].remove(origin)
             gone.discard(origin)
         if (origin, known[origin].modified) != (file, status.st_mtime_ns):
             plan.restated[known[origin].id] = file, status.st_mtime_ns
+    plan.skipped += [
+        Skipped(str(root), "It is missing or empty, so its files stay in the index; `remove` drops them.")
+        for root, held in absent.items()
+        if any(known[file].id not in plan.restated for file in held)
+    ]
     plan.vanished = sorted(known[file].id for file in gone)
     return plan
 
 
-def _same_content(file: Path, status: os.stat_result, twins: list[Path], known: dict[Path, Known]) -> Path | None:
-    """The one of the known `twins` whose content `file` has."""
-    twins = [twin for twin in twins if known[twin].size == status.st_size]
-    if twins == [file] and known[file].modified == status.st_mtime_ns:
-        return file
-    with contextlib.suppress(OSError):
-        digest = digest_of(file) if twins and file.is_file() else None
-        return next((twin for twin in twins if known[twin].digest == digest), None)
-    return None
+class _Departed:
+    """Known files that may have moved. Each is looked for at most once, since scans often all have one size."""
+
+    def __init__(self, unseen: dict[Path, Known]) -> None:
+        self._unchecked: defaultdict[int, list[tuple[Path, str]]] = defaultdict(list)
+        self._gone: defaultdict[int, dict[str, list[Path]]] = defaultdict(dict)
+        for file, row in unseen.items():
+            self._unchecked[row.size].append((file, row.digest))
+
+    def claim(self, file: Path, size: int) -> Path | None:
+        """Where a new file was before, if one with its content has gone."""
+        for other, digest in self._unchecked.pop(size, ()):
+            if _is_gone(other):
+                self._gone[size].setdefault(digest, []).append(other)
+        origins = self._gone[size].get(digest_of(file)) if self._gone[size] else None
+        return origins.pop(0) if origins else None
+
+
+def _is_unchanged(file: Path, status: os.stat_result, row: Known) -> bool:
+    return row.size == status.st_size and (row.modified == status.st_mtime_ns or row.digest == digest_of(file))
 
 
 def _status(path: Path) -> os.stat_result | None:

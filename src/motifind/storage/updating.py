@@ -38,14 +38,15 @@ def update(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -
     with catalogue.changing(index) as db:
         moving.settle(db, index)
         known, roots = planning.known_files(db), _roots(db)
+    upkeep.sweep(index)  # what a killed run left may be what fills the disk
     plan = planning.plan_update(sorted(set(paths or roots)), known)
     with catalogue.changing(index) as db:
         db.executemany("DELETE FROM files WHERE id = ?", zip(plan.vanished))
         restated = [(os.fsencode(path), modified, number) for number, (path, modified) in plan.restated.items()]
         db.executemany("UPDATE files SET path = ?, modified = ? WHERE id = ?", restated)
-        _forget_roots(
-            db, [root for root in roots if root in known and known[root].id in {*plan.vanished, *plan.restated}]
-        )
+        if plan.vanished or plan.moved:
+            emptied = [root for root, held in planning.under(roots, planning.known_files(db)).items() if not held]
+            _forget_roots(db, [root for root in emptied if not os.path.lexists(root)])
         db.executemany("INSERT OR IGNORE INTO roots VALUES (?)", zip(map(os.fsencode, plan.roots)))
     read, skipped = list[Path](), list(plan.skipped)
     runner.report("Indexing", 0, len(plan.to_read))
@@ -53,7 +54,8 @@ def update(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -
         runner.map(functools.partial(ingest, index, scheme, runner.nested()), list(_batches(plan.to_read))), 1
     ):
         _record(index, scheme, batch)
-        read, skipped = read + [file.path for file in batch.files], skipped + batch.skipped
+        read += [file.path for file in batch.files]
+        skipped += batch.skipped
         if count % UPKEEP_BATCHES == 0:
             upkeep.keep_up(index, scheme, runner)
         runner.report("Indexing", len(read) + len(skipped) - len(plan.skipped), len(plan.to_read))
@@ -72,12 +74,13 @@ def remove(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -
         known = planning.known_files(db)
         held = planning.under(paths, known)
         dropped = {known[file].id for files in held.values() for file in files}
-        if not dropped:
+        forgotten = [root for root in _roots(db) if held.keys() & {root, *root.parents}]
+        if not dropped and not forgotten:
             raise InputError(
                 f"Nothing under {', '.join(map(str, paths[:3]))} is in the index; `motifind info` lists its folders."
             )
         db.executemany("DELETE FROM files WHERE id = ?", zip(dropped))
-        _forget_roots(db, [root for root in _roots(db) if held.keys() & {root, *root.parents}])
+        _forget_roots(db, forgotten)
     upkeep.keep_up(index, scheme, runner)
     upkeep.sweep(index)
     absent = tuple(Skipped(str(path), "It is not in the index.") for path, files in held.items() if not files)

@@ -59,13 +59,15 @@ def _merge(index: Path, scheme: Scheme, names: list[str]) -> None:
     ]
     merged = write_segment(index, pictures) if pictures else None
     with catalogue.changing(index) as db:
-        db.executemany("DELETE FROM segments WHERE name = ?", zip(names))
+        query = "DELETE FROM segments WHERE name = ? RETURNING name, postings"
+        replaced = [file for name in names for row in db.execute(query, [name]).fetchall() for file in row]
         if merged:
             rows = sum(len(columns["codes"]) for columns in pictures)
             db.execute("INSERT INTO segments VALUES (?, ?, ?, NULL)", [merged, scheme.name, rows])
             db.executemany(
                 "INSERT INTO placements VALUES (?, ?, ?)", [(merged, n, row[0]) for n, row in enumerate(placed)]
             )
+    arrays.delete(index, replaced)
 
 
 def _derive(index: Path, scheme: Scheme, runner: Runner) -> None:
@@ -76,7 +78,9 @@ def _derive(index: Path, scheme: Scheme, runner: Runner) -> None:
     total = sum(rows for _, rows, _ in segments)
     if not total:
         return
+    replaced = []
     if retrain := total >= RETRAIN_GROWTH * trained_on:
+        replaced = [vocabulary, *(postings for _, _, postings in segments)]
         step = max(total // scheme.samples(total), 1)
         sample = np.concatenate([arrays.ArrayFile(index, name)["codes"][::step] for name, _, _ in segments])
         trained = scheme.train(sample, total, runner)
@@ -90,3 +94,4 @@ def _derive(index: Path, scheme: Scheme, runner: Runner) -> None:
         with catalogue.changing(index) as db:
             db.execute("UPDATE extractors SET vocabulary = ?, trained_on = ?", [vocabulary, trained_on])
             db.executemany("UPDATE segments SET postings = ? WHERE name = ?", written)
+        arrays.delete(index, replaced)

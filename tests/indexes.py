@@ -1,0 +1,78 @@
+"""What the tests of indexes share: small collections, and commands that stop at a chosen step."""
+
+import signal
+import subprocess
+import sys
+
+from scenes import clutter, paste, photo, save
+
+from motifind.storage import arrays, snapshot
+
+SMALL = (160, 120)
+
+KILLED = """
+import os, pkgutil, signal, sys, itertools
+from motifind.cli import main
+setup, owner, name, nth = sys.argv[1:5]
+exec(setup)
+owner, calls = pkgutil.resolve_name(owner), itertools.count(1)
+step = getattr(owner, name)
+def fatal(*arguments, **options):
+    result = step(*arguments, **options)
+    if next(calls) == int(nth):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+setattr(owner, name, fatal)
+del sys.argv[1:5]
+main()
+"""
+
+
+def record_calls(monkeypatch, owner, name):
+    """A list that gains the arguments of each call of a function, which still does its work."""
+    calls, function = [], getattr(owner, name)
+
+    def recorded(*arguments, **options):
+        calls.append(arguments)
+        return function(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, recorded)
+    return calls
+
+
+def album(folder, seeds, size=SMALL, suffix="png"):
+    """Unrelated pictures, named by their seeds."""
+    return [save(clutter(seed, size), folder / f"{seed:04}.{suffix}") for seed in seeds]
+
+
+def showing(name, seed, path):
+    """Save clutter with a photograph on it, and return that photograph's corners."""
+    canvas = clutter(seed, (320, 240))
+    corners = paste(canvas, photo(name), (120 + 17 * (seed % 5), 120), degrees=25 * seed)
+    save(canvas, path)
+    return corners
+
+
+def confirmed(found):
+    """The files in which a search located its object."""
+    return {hit.image for hit in found if hit.confirmed}
+
+
+def finds_itself(index, path):
+    return confirmed(index.search(path)) == {str(path)}
+
+
+def catalogued(index):
+    """The file of each picture, in order."""
+    state = snapshot.load(index.path)
+    return [state[number].picture.image for number in range(len(state))]
+
+
+def array_files(index, kind=""):
+    return sorted((index.path / arrays.FOLDER).glob(f"{kind}*"))
+
+
+def killed_after(step, nth, *words, setup=""):
+    """Run a command in a process that gets SIGKILL as the `nth` call of the function `step` returns."""
+    done = subprocess.run([sys.executable, "-c", KILLED, setup, *step.rsplit(".", 1), str(nth), *map(str, words)])
+    assert done.returncode == -signal.SIGKILL
