@@ -139,8 +139,7 @@ class Index:
         task = functools.partial(ask_leniently, state, _ranker(state, rerank, top), top)
         with running(self._workers, progress, cancelled) as runner:
             outcomes = list(runner.map(task, jobs, "Searching"))
-        skipped = tuple(reason for _, reason in outcomes if reason)
-        return Search(tuple(a for a, _ in outcomes), skipped, _held=held_inputs([source for source, _ in jobs]))
+        return Search.of(outcomes, [source for source, _ in jobs])
 
     def discover(
         self,

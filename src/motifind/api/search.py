@@ -1,18 +1,25 @@
 """Queries, and the result of searching for them."""
 
+import contextlib
 import json
+import math
+import numbers
 import os
+import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
-from motifind.api.outcome import Outcome
+import numpy as np
+from PIL import Image
+
+from motifind.api.outcome import Outcome, held_inputs
 from motifind.errors import InputError, UsageError
 from motifind.execution.runner import SERIAL, Runner
 from motifind.media import decoder
 from motifind.media.sources import InMemory, Input, Source, absolute
-from motifind.options import parse_box
+from motifind.options import parse_box, require
 from motifind.results import Box, Json, Label, Skipped
 from motifind.search.answering import Ranker, answer
 from motifind.search.results import Answer, Hit
@@ -36,6 +43,24 @@ class Query:
     def source(self, place: int) -> Source:
         return absolute(self.image) if isinstance(self.image, str | os.PathLike) else InMemory(self.image, place)
 
+    def parsed_box(self) -> Box | None:
+        """Raises `UsageError` unless the box is four finite numbers, or absent."""
+        if self.box is None:
+            return None
+        with contextlib.suppress(OverflowError):
+            if all(map(math.isfinite, box := parse_box(self.box))):
+                return box
+        raise UsageError("A box is four finite numbers, such as 40,60,300,280.")
+
+    def moment(self) -> tuple[int | None, float | None]:
+        """The page and the time. Raises `UsageError` if they, or the image, are of the wrong kind."""
+        page, time = self.page, self.time
+        is_picture = isinstance(self.image, str | os.PathLike | np.ndarray | Image.Image)
+        require(is_picture, "A query's image is a path, a NumPy array or a PIL image.")
+        require(page is None or (_is_number(page) and page == int(page)), f"A page is a number from 1, not {page!r}.")
+        require(time is None or _is_number(time), f"A time is a number of seconds from 0, not {time!r}.")
+        return None if page is None else int(page), None if time is None else float(time)
+
 
 @dataclass(frozen=True)
 class Search(Outcome):
@@ -43,6 +68,12 @@ class Search(Outcome):
 
     queries: tuple[Answer, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+
+    @classmethod
+    def of(cls, outcomes: Sequence[tuple[Answer, Skipped | None]], sources: list[Source]) -> Self:
+        """From what `ask_leniently` gave. A reason names its query, since several may share an image."""
+        skipped = (replace(s, reason=f"Query {n}: {s.reason}") for n, (_, s) in enumerate(outcomes, 1) if s)
+        return cls(tuple(answer for answer, _ in outcomes), tuple(skipped), _held=held_inputs(sources))
 
     @property
     def hits(self) -> tuple[Hit, ...]:
@@ -80,22 +111,24 @@ def read_queries(path: str | os.PathLike[str]) -> list[Query]:
         raise InputError(f"Cannot read the queries in {os.fspath(path)} ({error.strerror}); check the path.") from None
     except ValueError as error:
         raise UsageError(f"{os.fspath(path)} is not JSON ({error}); it must be {form}.") from None
-    if not isinstance(items, list) or not all(isinstance(i, dict) and isinstance(i.get("image"), str) for i in items):
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise UsageError(f"{os.fspath(path)} must be {form}.")
 
-    def located(image: str) -> Path:
+    def located(image: Any) -> Any:
+        if not isinstance(image, str):
+            return None
         beside = Path(path).parent / image
         return beside if os.path.lexists(beside) and not os.path.lexists(image) else Path(image)
 
-    return [Query(located(item["image"]), item.get("box"), item.get("page"), item.get("time")) for item in items]
+    return [Query(located(item.get("image")), item.get("box"), item.get("page"), item.get("time")) for item in items]
 
 
 def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job: tuple[Source, Query]) -> Answer:
     """Answer one query, or raise the reason why it is unusable."""
     source, query = job
-    box: Box | None = None if query.box is None else parse_box(query.box)
+    box = query.parsed_box()
     try:
-        picture, pixels = decoder.read_at(source, query.page, query.time)
+        picture, pixels = decoder.read_at(source, *query.moment())
     except InputError as error:
         raise InputError(f"Cannot use {_named(source)} as a query. {error}") from None
     return answer(snapshot, ranker, picture, pixels, box, top, runner)
@@ -108,7 +141,15 @@ def ask_leniently(
     try:
         return ask(snapshot, ranker, top, SERIAL, job), None
     except (InputError, UsageError) as error:
-        return Answer(str(job[0]) if isinstance(job[0], Path) else None, None), Skipped(_named(job[0]), str(error))
+        source, box = job[0], None
+        with contextlib.suppress(UsageError):
+            box = job[1].parsed_box()
+        return Answer(str(source) if isinstance(source, Path) else None, box), Skipped(_named(source), str(error))
+
+
+def _is_number(value: object) -> bool:
+    """Whether it could count pages or seconds."""
+    return isinstance(value, numbers.Real) and not isinstance(value, bool) and not value < 0 and value < sys.maxsize
 
 
 def _named(source: Source) -> str:

@@ -86,8 +86,10 @@ def search(
         with output.progress_bar() as progress:
             found = collection.search_all(motifind.read_queries(queries), top=top, rerank=rerank, progress=progress)
     output.warn_skipped(found.skipped)
+    if not found.hits and not collection.info().pictures:
+        print("The index holds no pictures; add some with `motifind index`.", file=sys.stderr)
     if cut := sum(answer.cut for answer in found.queries):
-        print(f"--top {top} leaves out {cut} confirmed hits.", file=sys.stderr)
+        print(f"--top {top} leaves out {cut} confirmed hit{'s' * (cut > 1)}.", file=sys.stderr)
     if out is None and not as_json and not export:
         _summarise(found)
     else:
@@ -108,7 +110,9 @@ def _summarise(found: "motifind.Search") -> None:
     name = namer([hit.picture for hit in found.hits])
     for answer in found.queries:
         confirmed = sum(hit.confirmed for hit in answer.hits) + answer.cut
-        verdict = f"found in {counted(confirmed, 'picture')}" if confirmed else "not found"
+        verdict = (
+            f"found in {counted(confirmed, 'picture')}" if confirmed else "not found" if answer.picture else "skipped"
+        )
         print(output.plain(f"{answer.image}: {verdict}."))
         rows = [
             (

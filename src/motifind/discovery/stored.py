@@ -1,5 +1,6 @@
 """Discovery over an index: its pictures as views, and the state from which a later run goes on."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,10 +9,13 @@ import numpy as np
 from motifind.discovery.motifs import Member, Motif, rebased
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View
+from motifind.errors import StorageError
 from motifind.media.cache import PixelCache
 from motifind.results import Json
 from motifind.storage import catalogue
 from motifind.storage.snapshot import Snapshot
+
+_log = logging.getLogger(__name__)
 
 
 class StoredMemory(Memory):
@@ -40,8 +44,11 @@ class StoredMemory(Memory):
             "last_number": self.last_number,
         }
         if state != self._saved:
-            catalogue.edit_document(self._index, self._name, lambda _: state)
-            self._saved = state
+            try:
+                catalogue.edit_document(self._index, self._name, lambda _: state)
+                self._saved = state
+            except StorageError as error:  # a read-only or full index must not cost the result
+                _log.info("This discovery cannot be kept for the next run. %s", error)
 
     def _stored(self, member: Member) -> Json:
         return {
