@@ -110,7 +110,7 @@ class Growth:
             self._claim(motif, member)
 
     def _search(self, motif: Motif, scout: Member) -> bool:
-        """Add the members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
+        """Add members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
         outline, before = geometry.moved(scout.matrix, motif.outline), len(motif.members)
         task = functools.partial(motifs.members_in, scout.view, outline, motif.agreement)
         likely, places = self._candidates.views_like(scout.view, scout.view.within(outline)), motif.places()

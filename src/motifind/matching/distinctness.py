@@ -15,23 +15,23 @@ SAMPLE = 300  # primitives judged
 
 
 def is_distinct(first: Encoded, second: Encoded, matrix: Array, region: Array) -> bool:
-    """Whether `region` of the first picture is mostly rare, or else recurs primitive for primitive under `matrix`."""
-    own = first[geometry.inside(region, first.xy)]
-    nearby = (
-        first.rarity[np.argsort(np.linalg.norm(first.xy - region.mean(0), axis=1))[:CONTEXT]]
-        if len(own) < CONTEXT
-        else own.rarity
-    )
-    if nearby.sum() >= MOSTLY_RARE * 255 * len(nearby):
+    """Whether `region` and its image under `matrix` are mostly rare, or else match primitive for primitive."""
+    projected = geometry.moved(matrix, region)
+    own, other = first[geometry.inside(region, first.xy)], second[geometry.inside(projected, second.xy)]
+    if _mostly_rare(own, first, region) and _mostly_rare(other, second, projected):
         return True
-    own, other = (
-        own[np.arange(0, len(own), len(own) // SAMPLE + 1)],
-        second[geometry.inside(geometry.moved(matrix, region), second.xy)],
-    )
     if not len(other):
         return False
+    own = own[np.arange(0, len(own), len(own) // SAMPLE + 1)]
     found = nearest(own.codes, other.codes, 4, first.mirrors)
     partners = other.poses[found.labels >> 1]
     errors = np.linalg.norm(partners[..., :2] - geometry.moved(matrix, own.xy)[:, None], axis=2)
     shared = ((errors < 3 + partners[..., 2]) & (found.distances < SHARED)).any(1).sum()
     return bool(shared >= max(MIN_SHARE * len(own), MIN_COUNT))
+
+
+def _mostly_rare(within: Encoded, every: Encoded, region: Array) -> bool:
+    rarity = within.rarity
+    if len(within) < CONTEXT:
+        rarity = every.rarity[np.argsort(np.linalg.norm(every.xy - region.mean(0), axis=1))[:CONTEXT]]
+    return bool(rarity.sum() >= MOSTLY_RARE * 255 * len(rarity))
