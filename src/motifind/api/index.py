@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Self, cast
 
@@ -222,7 +223,7 @@ def _scheme(method: str, index: Path) -> Scheme:
 
 
 def _ranker(state: Snapshot, rerank: str | None, constants: RerankConstants | None, top: int | None) -> Ranker:
-    require(top is None or top >= 1, "top must be 1 or more.")
+    require(top is None or (isinstance(top, Integral) and top >= 1), "top must be a whole number, 1 or more.")
     if state.method == Method.PAPER:
         from motifind.search.paper import PaperRanker
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from typing import TypeVar
 
 from motifind.errors import ClusterError
@@ -40,6 +41,8 @@ def connected(address: str, progress: Progress | None, cancelled: Cancelled | No
     """A runner on the workers of the scheduler at `address`."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise ClusterError(
             'A cluster needs Dask; install it with `pip install ".[cluster]"` in a clone of motifind.'
@@ -54,6 +57,8 @@ def connected(address: str, progress: Progress | None, cancelled: Cancelled | No
             ) from error
         try:
             yield ClusterRunner(client.get_executor(pure=False), sum(client.nthreads().values()), progress, cancelled)
+        except (futures.CancelledError, CommClosedError, ClosedClientError) as error:
+            raise ClusterError(f"The Dask scheduler at {address} has stopped; start it, and run again.") from error
         except KilledWorker as error:
             raise ClusterError(
                 "One task killed several workers in turn; give them more memory, and run again."
