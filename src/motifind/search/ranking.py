@@ -24,6 +24,7 @@ EXPANDING = Effort(neighbours=32, probes=8, sign_changes=17, radius=0.97, neares
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
 EXPANSION_BUDGET = 300  # primitives of one hit
 TRUSTED = 2.5  # the clarity from which a hit's sightings count in full
+VOUCHING = 2.0  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
 MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
@@ -61,6 +62,8 @@ class Ranking:
             evidence[own] = evidence.max()  # a picture matches itself perfectly, which says nothing
             self._reached = np.maximum(self._reached, best)
         self.scores += min(source.clarity / TRUSTED, 1) * evidence
+        if source.clarity < VOUCHING:
+            return
         settled = set(self.finds)  # a hit keeps the outlines that were fewest steps from the query
         for n in np.flatnonzero(found.clarity >= 1).tolist():
             if (picture := int(found.fits.groups[n])) not in settled:
@@ -75,12 +78,11 @@ class Ranking:
         return chosen
 
     def _locate(self, picture: int, fit: Fit, clarity: float, source: Find) -> None:
-        spread = np.ptp(fit.points[0], axis=0).max() / np.sqrt(geometry.area(source.corners))
-        clarity *= min(spread / MIN_SPREAD, 1)
+        clarity *= min(_spread(fit.points[0]) / np.sqrt(geometry.area(source.corners)) / MIN_SPREAD, 1)
         if clarity < 1 or not geometry.plausible(fit.matrix, source.corners):
             return
         corners = _projected(fit, source.corners)
-        if all(geometry.overlap(corners, other.corners) < SAME_PLACE for other in self.finds.get(picture, ())):
+        if not any(_is_taken(other, corners, fit.points[1]) for other in self.finds.get(picture, ())):
             mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
             self.finds.setdefault(picture, []).append(Find(corners, mirrored, min(clarity, source.clarity)))
 
@@ -102,6 +104,16 @@ def _expand(snapshot: Snapshot, hit: tuple[int, Find]) -> Sightings:
     primitives = snapshot.primitives(hit[0])
     chosen = np.flatnonzero(geometry.inside(hit[1].corners, primitives.xy))[:EXPANSION_BUDGET]
     return sightings(snapshot.inverted, primitives[chosen], EXPANDING)
+
+
+def _spread(points: Array) -> float:
+    """The side of a square that `points` would fill evenly. By medians, so that a few strays do not widen it."""
+    return 2.5 * float(np.median(np.linalg.norm(points - np.median(points, 0), axis=1)))
+
+
+def _is_taken(find: Find, corners: Array, inliers: Array) -> bool:
+    """Whether a fit lands on a known instance, or rests on a part of it, such as a star that also matches turned."""
+    return geometry.overlap(corners, find.corners) >= SAME_PLACE or bool(geometry.inside(find.corners, inliers).all())
 
 
 def _projected(fit: Fit, corners: Array) -> Array:
