@@ -5,7 +5,6 @@ import functools
 import os
 import signal
 import socket
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,7 +21,9 @@ distributed = pytest.importorskip("distributed")
 @contextlib.contextmanager
 def started(workers):
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "memory_limit": None}
-    with distributed.LocalCluster(n_workers=workers, scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False}, **options) as cluster:
+    with distributed.LocalCluster(
+        n_workers=workers, scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False}, **options
+    ) as cluster:
         yield cluster
 
 
@@ -45,8 +46,16 @@ def photos(tmp_path_factory):
 def outcome(index, photos):
     """All that a user can tell about an index of `photos`."""
     changes, state = index.add(photos), snapshot.load(index.path)
-    stored = [(state[n], {name: np.asarray(a).tobytes() for name, a in state.columns(n).items()}) for n in range(len(state))]
-    return changes, stored, len(array_files(index)), index.search(photo("astronaut")).to_dict(), index.discover().to_dict()
+    stored = [
+        (state[n], {name: np.asarray(a).tobytes() for name, a in state.columns(n).items()}) for n in range(len(state))
+    ]
+    return (
+        changes,
+        stored,
+        len(array_files(index)),
+        index.search(photo("astronaut")).to_dict(),
+        index.discover().to_dict(),
+    )
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ def lettering(words, colour, size=44, frame=False):
 
 def text_page(seed):
     rng = np.random.default_rng(seed)
-    vocabulary = "the of and archive letter received council meeting minutes report with from that which order".split()
+    vocabulary = ["the", "of", "and", "archive", "letter", "received", "council", "meeting", "minutes", "report", "with", "from", "that", "which", "order"]
     page = Image.new("RGB", (760, 1000), (244, 240, 230))
     for y in range(60, 940, 26):
         ImageDraw.Draw(page).text(

@@ -71,7 +71,9 @@ def test_a_filter_does_not_lose_what_it_hides(index, truth):
 @pytest.mark.parametrize("index", [14], indirect=True)
 def test_a_killed_run_is_resumed(index, truth, monkeypatch):
     setup = "from motifind.discovery import pipeline; pipeline.WAVE, pipeline.SAVE_EVERY = 8, 0"
-    killed_after("motifind.storage.catalogue.edit_document", 2, "discover", "--index", index.path, "--json", setup=setup)
+    killed_after(
+        "motifind.storage.catalogue.edit_document", 2, "discover", "--index", index.path, "--json", setup=setup
+    )
     asked = record_calls(monkeypatch, shortlist, "_proposals")
     assert ids(index.discover(), truth) == {"astronaut": 1, "coffee": 2}
     assert len(asked) == 21 - 2 * 8
@@ -86,7 +88,10 @@ def test_offline_sources_are_outlined_from_their_inliers(index, truth, tmp_path)
 
 @pytest.mark.parametrize("index", [14], indirect=True)
 def test_only_pictures_with_a_geometric_match_are_decoded(index, truth, monkeypatch):
-    decodings, fittings = record_calls(monkeypatch, decoder, "pixels_of"), record_calls(monkeypatch, links, "voted_fits")
+    decodings, fittings = (
+        record_calls(monkeypatch, decoder, "pixels_of"),
+        record_calls(monkeypatch, links, "voted_fits"),
+    )
     index.discover()
     monkeypatch.undo()
     matched = {view.picture.image for call in fittings if links.voted_fits(*call) for view in (call[0], call[2])}

@@ -80,7 +80,7 @@ def test_a_box_is_in_the_pixels_of_the_upright_full_size_picture(tmp_path):
 
 
 def page_of_text(seed):
-    """Random words in one font, under the heading that all such pages share."""
+    """Random words in one font, and a phrase that all such pages share."""
     rng, page = np.random.default_rng(seed), np.full((700, 560, 3), 250, np.uint8)
     for y in range(40, 680, 24):
         words = ["".join(rng.choice(list("etaoinshrdlucmfg"), rng.integers(2, 9))) for _ in range(12)]
@@ -102,10 +102,22 @@ def stamp(ink):
 @pytest.mark.parametrize("ink", [(190, 30, 40), (20, 20, 20)], ids=["red", "black"])
 def test_a_stamp_does_not_confirm_pages_that_share_only_words(tmp_path, ink):
     pages = {f"page{n}": page_of_text(n) for n in range(8)}
-    for n, centre in enumerate([(180, 320), (400, 560), (300, 130)]):
+    centres = [(180, 320), (400, 560), (300, 130)]
+    for n, centre in enumerate(centres):
         paste(pages[f"page{n}"], stamp(ink), centre, 12 * n, opacity=0.9)
-    found = indexed(tmp_path, pages).search(pages["page0"], (105, 245, 255, 395))
-    assert {name: len(instances) for name, instances in located(found).items()} == {"page0": 1, "page1": 1, "page2": 1}
+    index = indexed(tmp_path, pages)
+    for n, (x, y) in enumerate(centres):
+        found = located(index.search(pages[f"page{n}"], (x - 75, y - 75, x + 75, y + 75)))
+        assert {name: len(instances) for name, instances in found.items()} == {"page0": 1, "page1": 1, "page2": 1}
+
+
+def test_a_page_or_a_passage_confirms_its_scan_and_no_other_page_in_that_font(tmp_path):
+    pages = {f"page{n}": page_of_text(n) for n in range(6)}
+    pages["scan"] = np.full((720, 580, 3), 250, np.uint8)
+    paste(pages["scan"], pages["page0"], (290, 360), 2, 0.95)
+    index = indexed(tmp_path, pages, "jpg")
+    for box in (None, (40, 60, 400, 260)):
+        assert located(index.search(pages["page0"], box)).keys() == {"page0", "scan"}
 
 
 def test_a_grid_of_dots_does_not_match_one_dot(tmp_path):

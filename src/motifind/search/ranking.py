@@ -5,6 +5,8 @@ for object retrieval", 2007.
 """
 
 import functools
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -28,6 +30,7 @@ VOUCHING = 2.0  # the clarity from which a hit can confirm others: lower lets on
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
 MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
+COMMON_WEIGHT = 0.2  # of an inlier that is common in the hit: higher confirms pages whose letters line up by chance
 PERSPECTIVE_INLIERS = 12
 SAME_PLACE = 0.4
 
@@ -41,12 +44,16 @@ class Find:
     mirrored: bool
     clarity: float
     """Of the weakest step from the query to here."""
+    rarity: float = 1.0
+    """Of the inliers, in the step that has the commonest. Low for text, bricks and grids."""
 
 
 class Ranking:
     """Scores for all pictures of an index, and the instances confirmed so far."""
 
-    def __init__(self, pictures: int) -> None:
+    def __init__(self, pictures: int, rarity: Callable[[int, Array], Array] | None = None) -> None:
+        """`rarity` rates the matched primitives of a picture, as `Snapshot.rarity` does. Without it none is common."""
+        self._rarity = rarity
         self.scores = np.zeros(pictures)
         self.finds: dict[int, list[Find]] = {}
         self._reached = np.zeros(pictures)
@@ -78,18 +85,22 @@ class Ranking:
         return chosen
 
     def _locate(self, picture: int, fit: Fit, clarity: float, source: Find) -> None:
-        clarity *= min(_spread(fit.points[0]) / np.sqrt(geometry.area(source.corners)) / MIN_SPREAD, 1)
+        clarity *= min(_spread(fit.points[0]) / math.sqrt(geometry.area(source.corners)) / MIN_SPREAD, 1)
+        rarity, inliers = source.rarity, fit.inliers
+        if self._rarity:
+            rarity = min(rarity, float(np.average(self._rarity(picture, inliers.second), weights=inliers.strength)))
+        clarity *= COMMON_WEIGHT + (1 - COMMON_WEIGHT) * rarity
         if clarity < 1 or not geometry.plausible(fit.matrix, source.corners):
             return
         corners = _projected(fit, source.corners)
         if not any(_is_taken(other, corners, fit.points[1]) for other in self.finds.get(picture, ())):
             mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
-            self.finds.setdefault(picture, []).append(Find(corners, mirrored, min(clarity, source.clarity)))
+            self.finds.setdefault(picture, []).append(Find(corners, mirrored, min(clarity, source.clarity), rarity))
 
 
 def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
     """Search for the primitives in a box with these corners."""
-    ranking = Ranking(len(snapshot))
+    ranking = Ranking(len(snapshot), snapshot.rarity)
     ranking.absorb(all_sightings(snapshot.inverted, primitives, ASKING), Find(corners, False, np.inf))
     for _ in range(ROUNDS):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]

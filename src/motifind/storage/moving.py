@@ -8,7 +8,6 @@ from pathlib import Path
 from motifind.storage import catalogue
 from motifind.storage.catalogue import Connection
 
-
 SEPARATOR = os.sep.encode()
 WITNESSES = 64  # files of a root that are looked for in its new place
 
