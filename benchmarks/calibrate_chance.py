@@ -2,7 +2,7 @@
 
     python benchmarks/calibrate_chance.py FOLDER
 
-FOLDER holds photographs that have nothing in common, so every confirmed hit other than the query's own picture is false.
+FOLDER holds unrelated photographs, so every confirmed hit other than the query's own picture is false.
 """
 
 import argparse

@@ -43,7 +43,8 @@ def test_ids_last_as_pictures_come_and_go(index, truth, tmp_path):
     for seed, name in enumerate(["coffee"] * 3 + ["camera"] * 2, 7):
         truth[str(path)] = showing(name, seed, path := tmp_path / "photos" / f"{name}-{seed}.png")
     index.add()
-    assert ids(found := index.discover(), truth) == first | {"camera": 3}
+    found = index.discover()
+    assert ids(found, truth) == first | {"camera": 3}
     assert found.patterns[0].id == first["coffee"]
     exemplars = [pattern.instances[0].image for pattern in found.patterns]
     index.remove(exemplars)

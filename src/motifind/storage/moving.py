@@ -13,7 +13,7 @@ WITNESSES = 64  # files of a root that are looked for in its new place
 
 
 def relocator(db: Connection, index: Path) -> Callable[[bytes], bytes]:
-    """Maps a stored path to where it is now. A root has moved if its files lie in the same place relative to the index."""
+    """Maps a stored path to where it is now. A root has moved if its files have kept their place by the index."""
     home, here = catalogue.setting(db, "home"), os.fsencode(index)
     moves = {}
     for (root,) in db.execute("SELECT path FROM roots") if home != here else ():
