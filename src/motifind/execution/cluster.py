@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
@@ -9,7 +10,7 @@ from typing import TypeVar
 
 from motifind.errors import ClusterError
 from motifind.execution.runner import SERIAL, TASKS_AHEAD, Cancelled, Progress, Runner
-from motifind.execution.settings import single_threaded
+from motifind.execution.settings import SharedSetting, single_threaded
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,6 +37,18 @@ def _run_chunk(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return [task(item) for item in items]
 
 
+@SharedSetting
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs pages of them when it loses its scheduler, which a `ClusterError` says in a sentence."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logging.getLogger("distributed.client").addFilter(is_plain)
+    yield
+    logging.getLogger("distributed.client").removeFilter(is_plain)
+
+
 @contextlib.contextmanager
 def connected(address: str, progress: Progress | None, cancelled: Cancelled | None) -> Iterator[Runner]:
     """A runner on the workers of the scheduler at `address`."""
@@ -48,6 +61,7 @@ def connected(address: str, progress: Progress | None, cancelled: Cancelled | No
             'A cluster needs Dask; install it with `pip install ".[cluster]"` in a clone of motifind.'
         ) from None
     with contextlib.ExitStack() as stack:
+        stack.enter_context(_without_tracebacks)
         try:
             client = stack.enter_context(Client(address, timeout=PATIENCE, set_as_default=False))
             client.wait_for_workers(1, PATIENCE)

@@ -26,7 +26,7 @@ EXPANDING = Effort(neighbours=32, probes=8, sign_changes=17, radius=0.97, neares
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
 EXPANSION_BUDGET = 300  # primitives of one hit
 TRUSTED = 2.5  # the clarity from which a hit's sightings count in full
-VOUCHING = 2.0  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
+VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
 MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
