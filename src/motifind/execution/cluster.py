@@ -2,13 +2,15 @@
 
 import contextlib
 import functools
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from typing import TypeVar
 
 from motifind.errors import ClusterError
 from motifind.execution.runner import SERIAL, TASKS_AHEAD, Cancelled, Progress, Runner
-from motifind.execution.settings import single_threaded
+from motifind.execution.settings import SharedSetting, single_threaded
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,16 +37,31 @@ def _run_chunk(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return [task(item) for item in items]
 
 
+@SharedSetting
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs pages of them when it loses its scheduler, which a `ClusterError` says in a sentence."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logging.getLogger("distributed.client").addFilter(is_plain)
+    yield
+    logging.getLogger("distributed.client").removeFilter(is_plain)
+
+
 @contextlib.contextmanager
 def connected(address: str, progress: Progress | None, cancelled: Cancelled | None) -> Iterator[Runner]:
     """A runner on the workers of the scheduler at `address`."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise ClusterError(
             'A cluster needs Dask; install it with `pip install ".[cluster]"` in a clone of motifind.'
         ) from None
     with contextlib.ExitStack() as stack:
+        stack.enter_context(_without_tracebacks)
         try:
             client = stack.enter_context(Client(address, timeout=PATIENCE, set_as_default=False))
             client.wait_for_workers(1, PATIENCE)
@@ -54,6 +71,8 @@ def connected(address: str, progress: Progress | None, cancelled: Cancelled | No
             ) from error
         try:
             yield ClusterRunner(client.get_executor(pure=False), sum(client.nthreads().values()), progress, cancelled)
+        except (futures.CancelledError, CommClosedError, ClosedClientError) as error:
+            raise ClusterError(f"The Dask scheduler at {address} has stopped; start it, and run again.") from error
         except KilledWorker as error:
             raise ClusterError(
                 "One task killed several workers in turn; give them more memory, and run again."
