@@ -46,7 +46,7 @@ class WordScheme:
 
         An entry holds the patch's row, its picture's slot, and how often that picture has the word.
         """
-        lists = postings(columns, Vocabulary(np.asarray(vocabulary["centres"])), runner)
+        lists = postings(columns, Vocabulary(vocabulary), runner)
         slots = np.searchsorted(starts, lists["members"], "right") - 1
         _, run, lengths = np.unique(
             _words(lists["starts"]) * len(starts) + slots, return_inverse=True, return_counts=True
@@ -73,7 +73,7 @@ class WordFile:
             codes = np.concatenate([shelf.columns["codes"] for shelf in shelves])
             sample = np.ascontiguousarray(codes[:: max(len(codes) // scheme.samples(len(codes)), 1)])
             vocabulary = scheme.train(sample, len(codes), runner)
-        self.scheme, self._vocabulary = scheme, Vocabulary(np.asarray(vocabulary["centres"]))
+        self.scheme, self._vocabulary = scheme, Vocabulary(vocabulary)
         self._shelves = [(s, s.postings or scheme.postings(s.columns, s.starts, vocabulary, runner)) for s in shelves]
         holders, squares = np.zeros(self._vocabulary.cells), np.zeros(pictures + 1)
         for shelf, lists in self._shelves:

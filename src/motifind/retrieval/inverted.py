@@ -97,6 +97,10 @@ class InvertedFile:
         """Of the primitives that matches name."""
         return self._rows("colours", numbers, np.empty((len(numbers), 2), np.int8))
 
+    def rarity(self, numbers: Array) -> Array:
+        """From 0 to 1, of the primitives that matches name."""
+        return self._rows("rarity", numbers, np.empty(len(numbers), np.uint8)) / 255
+
     def _poses(self, numbers: Array) -> Array:
         return unpacked(self._rows("poses", numbers, np.empty((len(numbers), 4), np.uint16)))
 

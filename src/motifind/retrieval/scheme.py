@@ -50,7 +50,7 @@ class SiftScheme:
         return vocabularies.samples_for(primitives)
 
     def train(self, sample: Array, primitives: int, runner: Runner) -> Arrays:
-        return {"centres": vocabularies.train(sample, primitives, runner).centres}
+        return vocabularies.train(sample, primitives, runner).arrays
 
     def postings(self, columns: Arrays, starts: Array, vocabulary: Arrays, runner: Runner) -> Arrays:
-        return postings(columns, Vocabulary(np.asarray(vocabulary["centres"])), runner)
+        return postings(columns, Vocabulary(vocabulary), runner)

@@ -6,6 +6,7 @@ probe finds plain and mirrored copies.
 
 import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,8 +27,13 @@ LANES = 16  # the centres of a level come in multiples of this, so that they fil
 class Vocabulary:
     """Cell `b * branches + c` is the c-th centre under the b-th coarse one."""
 
-    centres: Array
-    """(1 + branches, d, branches) float32 unit columns: the coarse centres, then those under each."""
+    arrays: Mapping[str, Array]
+    """As stored. A stored file pickles as its name, so no task carries the centres."""
+
+    @property
+    def centres(self) -> Array:
+        """(1 + branches, d, branches) float32 unit columns: the coarse centres, then those under each."""
+        return self.arrays["centres"]
 
     @property
     def cells(self) -> int:
@@ -55,7 +61,7 @@ def train(sample: Array, primitives: int, runner: Runner) -> Vocabulary:
     coarse = k_means(branches, sample[:: max(len(sample) // (200 * branches), 1)].copy())
     branch = _nearest(sample, coarse[None], 1, 0)[:, 0]
     parts = np.split(sample[np.argsort(branch, kind="stable")], np.bincount(branch, minlength=branches).cumsum()[:-1])
-    return Vocabulary(np.stack([coarse, *runner.map(functools.partial(k_means, branches), parts)]))
+    return Vocabulary({"centres": np.stack([coarse, *runner.map(functools.partial(k_means, branches), parts)])})
 
 
 def k_means(count: int, codes: Array) -> Array:

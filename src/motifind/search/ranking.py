@@ -51,8 +51,8 @@ class Find:
 class Ranking:
     """Scores for all pictures of an index, and the instances confirmed so far."""
 
-    def __init__(self, pictures: int, rarity: Callable[[int, Array], Array] | None = None) -> None:
-        """`rarity` rates the matched primitives of a picture, as `Snapshot.rarity` does. Without it none is common."""
+    def __init__(self, pictures: int, rarity: Callable[[Array], Array] | None = None) -> None:
+        """`rarity` rates matched primitives, as `InvertedFile.rarity` does. Without it none is common."""
         self._rarity = rarity
         self.scores = np.zeros(pictures)
         self.finds: dict[int, list[Find]] = {}
@@ -88,7 +88,7 @@ class Ranking:
         clarity *= min(_spread(fit.points[0]) / math.sqrt(geometry.area(source.corners)) / MIN_SPREAD, 1)
         rarity, inliers = source.rarity, fit.inliers
         if self._rarity:
-            rarity = min(rarity, float(np.average(self._rarity(picture, inliers.second), weights=inliers.strength)))
+            rarity = min(rarity, float(np.average(self._rarity(inliers.second), weights=inliers.strength)))
         clarity *= COMMON_WEIGHT + (1 - COMMON_WEIGHT) * rarity
         if clarity < 1 or not geometry.plausible(fit.matrix, source.corners):
             return
@@ -100,7 +100,7 @@ class Ranking:
 
 def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
     """Search for the primitives in a box with these corners."""
-    ranking = Ranking(len(snapshot), snapshot.rarity)
+    ranking = Ranking(len(snapshot), snapshot.inverted.rarity)
     ranking.absorb(all_sightings(snapshot.inverted, primitives, ASKING), Find(corners, False, np.inf))
     for _ in range(ROUNDS):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]

@@ -86,16 +86,10 @@ class Snapshot:
         """A picture's primitives, in an index of the default method."""
         return Encoded.of(self.columns(number))
 
-    def rarity(self, number: int, matched: Array) -> Array:
-        """From 0 to 1, for primitives of one picture as the matches of `inverted` number them: shelf after shelf."""
-        shelf = self._places[number, 0]
-        first = sum(earlier.starts[-1] for earlier in self.shelves[:shelf])
-        return np.asarray(self.shelves[shelf].columns["rarity"][matched - first] / 255)
-
     @functools.cached_property
     def inverted(self) -> InvertedFile:
         """The inverted file of an index of the default method."""
-        vocabulary = Vocabulary(self.vocabulary["centres"]) if self.vocabulary else None
+        vocabulary = Vocabulary(self.vocabulary) if self.vocabulary else None
         return InvertedFile(vocabulary, self.shelves, len(self))
 
 
