@@ -21,8 +21,7 @@ from motifind.execution.runner import Runner
 PAIRS_AT_ONCE = 120  # fixed, like every batch size, so that results do not depend on the number of workers
 LEADS_AT_ONCE = 6
 VIEWS_AT_ONCE = 16
-CLEAN = 0.6  # the agreement below which a pattern varies so much that other members, too, search for it
-SCOUTS = 2
+SCOUTS = 2  # members that search too, for a pattern that varies
 MISSES = 3  # leads of one pair that may fail before its weaker ones are dropped
 MARGIN = 1.25  # a match this little outside an outline is still the pattern's
 
@@ -53,7 +52,7 @@ class Growth:
 
     def _pursue(self, leads: list[Lead]) -> None:
         for link in self._confirmed(sorted(leads, key=lambda lead: -lead.fit.score)):
-            if not self._joins_known(link):
+            if not self._joins_known(link) and not self._is_shared_detail(link.lead):
                 self._found(link)
 
     def _remainder(self, lead: Lead) -> list[Lead]:
@@ -105,6 +104,11 @@ class Growth:
                     return True
         return False
 
+    def _is_shared_detail(self, lead: Lead) -> bool:
+        """Whether both ends lie in known objects. Since those are not alike as wholes, they only share a part."""
+        ends = zip((lead.first, lead.second), lead.fit.points, strict=True)
+        return all(any(motif.fill < SETTING_SHARE for motif, _ in self._holders(*end)) for end in ends)
+
     def _found(self, link: Link) -> None:
         """Start a motif, and let its exemplar search for the other instances."""
         motif = motifs.found_on(link)
@@ -113,7 +117,7 @@ class Growth:
             motifs.redraw(motif)
             if not 1 / motifs.SETTLED < geometry.area(motif.outline) / before < motifs.SETTLED:
                 self._search(motif, motif.members[0])
-        if motif.agreement < CLEAN and len(motif.members) > 2:
+        if motif.agreement < motifs.CLEAN and len(motif.members) > 2:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
         if not motif.is_scene and (negative := motif.exemplar.negative(motif.outline)):

@@ -27,6 +27,7 @@ SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lie
 SCENE_SAMPLE = 12
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
+CLEAN = 0.6  # the agreement of crisp copies. Below it a pattern is faint or varies, and less is asked of its members
 MIN_LIKENESS = 0.2  # of the agreement that is usual for the pattern: lower admits things that share only a frame
 SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
 MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
@@ -129,7 +130,8 @@ def found_on(link: links.Link) -> Motif:
 
 def redraw(motif: Motif) -> None:
     """Grow the outline over what the best members have in common, aligning them anew as it spreads."""
-    best = sorted(range(1, len(motif.members)), key=lambda n: -motif.members[n].score)[:WITNESSES]
+    # The founding partner is always heard: those that agree best may be frames or copies that share everything.
+    best = [1, *sorted(range(2, len(motif.members)), key=lambda n: -motif.members[n].score)[: WITNESSES - 1]]
     reference = motif.exemplar.pyramid()
     pyramids = {n: pixels for n in best if (pixels := motif.members[n].view.pyramid())}
     if not reference or not pyramids:
@@ -233,7 +235,7 @@ def is_whole(alignment: Alignment, usual: float) -> bool:
     `usual` is the share on which the known members agree.
     """
     return (
-        alignment.extent >= MIN_EXTENT
+        alignment.extent >= MIN_EXTENT * min(usual / CLEAN, 1)
         and alignment.share >= MIN_LIKENESS * usual
         and alignment.score >= links.MIN_WINDOWS
     )

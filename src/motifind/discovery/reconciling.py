@@ -13,11 +13,14 @@ from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
 CONTENT_SHARE = 0.5  # of its primitives: the same, however wide the blank margin round it
+SMALLEST_PART = 0.15  # of its area, even so: a letter is not the word
+ESTABLISHED = 4  # members
 ON_TOP = 0.6  # of the smaller outline
-MIN_MEETINGS = 0.2  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
+MIN_MEETINGS = 0.3  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
 MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
 MAJORITY = 1.5  # times the larger motif's members, from which the smaller one's outline is the one to keep
 SETTING_SHARE = 0.2  # of its pictures: what lies in a motif this large is an object in a setting, not a detail
+ALIKE = 0.7  # of the larger outline's area
 MIN_OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
 Meeting = tuple[Member, Member]
@@ -28,11 +31,19 @@ Meetings = dict[tuple[Motif, Motif], list[Meeting]]
 def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
     """Drop chance arrangements of other motifs, merge partial views into their whole, and drop shared details."""
     meetings = _meetings(motifs)
-    kept = dict.fromkeys(motif for motif in motifs if not _is_arrangement(motif, meetings))
+    age = {motif: number for number, motif in enumerate(motifs)}
+    elders: defaultdict[Motif, list[Motif]] = defaultdict(list)
+    for pair, met in meetings.items():
+        if len(met) > 1 and _is_same(*pair, met):
+            elder, younger = sorted(pair, key=age.__getitem__)
+            elders[younger].append(elder)
+    kept = dict.fromkeys(m for m in motifs if not _is_arrangement(m, meetings) and not _is_bridge(elders[m], meetings))
     while merges := [(pair, met) for pair, met in _meetings(list(kept)).items() if _is_same(*pair, met)]:
         changed = set[Motif]()
         for (whole, part), met in sorted(merges, key=lambda merge: -len(merge[1])):
-            if len(part.members) > MAJORITY * len(whole.members):  # the best supported outline stands
+            # The best supported outline stands; of two that are alike, the one from the stronger link.
+            alike = _shares(whole, part, *met[0])[0] > ALIKE and age[part] < age[whole]
+            if alike or len(part.members) > MAJORITY * len(whole.members):
                 whole, part, met = part, whole, [(inner, outer) for outer, inner in met]
             if whole in kept and part in kept and part not in changed:
                 del kept[part]
@@ -66,7 +77,9 @@ def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:
     if len(met) < MIN_MEETINGS * min(len(whole.members), len(part.members)):
         return False
     area, content = np.median([_shares(whole, part, *meeting) for meeting in met[:: len(met) // 7 + 1]], 0)
-    return bool(content > CONTENT_SHARE or area > (SCENE_SHARE if whole.is_scene else PART_SHARE))
+    return bool(
+        (content > CONTENT_SHARE and area > SMALLEST_PART) or area > (SCENE_SHARE if whole.is_scene else PART_SHARE)
+    )
 
 
 def _shares(whole: Motif, part: Motif, outer: Member, inner: Member) -> tuple[float, float]:
@@ -75,6 +88,14 @@ def _shares(whole: Motif, part: Motif, outer: Member, inner: Member) -> tuple[fl
     held = np.any([geometry.inside(place, points) for place in part.places_in(outer.view)], 0)
     return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1), held.sum() / max(
         len(points), 1
+    )
+
+
+def _is_bridge(elders: list[Motif], meetings: Meetings) -> bool:
+    """Whether a motif would join two established ones that are strangers to each other: it is what they share."""
+    established = [motif for motif in elders if len(motif.members) >= ESTABLISHED]
+    return any(
+        len(meetings.get((a, b), meetings.get((b, a), ()))) < 2 for a, b in itertools.combinations(established, 2)
     )
 
 

@@ -48,8 +48,10 @@ class Shortlist:
         return [pair for _, pair in sorted(scored, key=lambda item: -item[0])]
 
     def views_like(self, exemplar: View, primitives: Encoded) -> Iterator[View]:
-        fits = all_sightings(self._index, primitives, COLLECTING).fits
-        return (self._views[number] for number in dict.fromkeys(fits.groups[fits.scores >= MIN_VIEW_SCORE].tolist()))
+        found = [sighted.fits for sighted in all_sightings(self._index, primitives, COLLECTING)]
+        groups, scores = np.concatenate([f.groups for f in found]), np.concatenate([f.scores for f in found])
+        ranked = groups[np.argsort(-scores, kind="stable")[: (scores >= MIN_VIEW_SCORE).sum()]]
+        return (self._views[number] for number in dict.fromkeys(ranked.tolist()))
 
 
 def _proposals(index: InvertedFile, job: tuple[View, Sequence[Array], list[int]]) -> list[Proposal]:

@@ -66,6 +66,10 @@ class Fits:
     def __len__(self) -> int:
         return len(self._seeds)
 
+    def inliers_of(self, chosen: Array) -> Array:
+        """The first primitives of the inliers of the fits that the mask `chosen` picks."""
+        return np.asarray(self._matches.first[np.isin(self._owners, self._seeds[chosen])])
+
     def __iter__(self) -> Iterator[Fit]:
         return map(self.__getitem__, range(len(self)))
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-import numpy as np
-
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.features.sift import Sift

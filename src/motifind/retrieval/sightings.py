@@ -1,6 +1,6 @@
 """Where in a collection a set of primitives appears: selective matching, then a geometric fit in each picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +16,10 @@ MIRROR_PENALTY = 0.15  # so that a symmetric thing is not called mirrored
 LEAST = 0.3  # the score from which a fit helps to rank guesses
 TRIES = 3  # fits that may fail in one picture
 CROWDED = 0.7  # clear sightings for each neighbour sought, beyond which more neighbours are sought
+DEEP_MATCHES, FEWEST = (
+    40_000,
+    80,
+)  # neighbours sought in all by a deeper search, and the fewest primitives that it asks for
 MAX_NEIGHBOURS = 4000
 # The score that chance does not reach grows with the weight of the matches in a picture. docs/search.md has the method.
 CHANCE_FLOOR, CHANCE_SLOPE = 1.35, 0.25
@@ -49,10 +53,16 @@ def sightings(
     return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
 
 
-def all_sightings(index: InvertedFile, query: Encoded, effort: Effort) -> Sightings:
-    """Search ever deeper, for as long as clear sightings crowd out the neighbours."""
+def all_sightings(index: InvertedFile, query: Encoded, effort: Effort) -> Iterator[Sightings]:
+    """Search, and then search ever deeper for as long as clear sightings crowd out the neighbours.
+
+    A deeper search asks only for the primitives that took part in most of those sightings.
+    """
     while True:
-        found = sightings(index, query, effort)
-        if (found.clarity >= 1).sum() <= CROWDED * effort.neighbours or effort.neighbours >= MAX_NEIGHBOURS:
-            return found
+        yield (found := sightings(index, query, effort))
+        clear = found.clarity >= 1
+        if clear.sum() <= CROWDED * effort.neighbours or effort.neighbours >= MAX_NEIGHBOURS:
+            return
         effort = replace(effort, neighbours=4 * effort.neighbours)
+        uses = np.bincount(found.fits.inliers_of(clear), minlength=len(query))
+        query = query[np.sort(np.argsort(-uses, kind="stable")[: max(DEEP_MATCHES // effort.neighbours, FEWEST)])]

@@ -101,7 +101,8 @@ class Ranking:
 def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
     """Search for the primitives in a box with these corners."""
     ranking = Ranking(len(snapshot), snapshot.inverted.rarity)
-    ranking.absorb(all_sightings(snapshot.inverted, primitives, ASKING), Find(corners, False, np.inf))
+    for found in all_sightings(snapshot.inverted, primitives, ASKING):
+        ranking.absorb(found, Find(corners, False, np.inf))
     for _ in range(ROUNDS):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
         for (picture, find), found in zip(
