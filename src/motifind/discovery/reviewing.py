@@ -1,0 +1,107 @@
+"""Applying decisions to the patterns of any run, by finding their anchors among its instances."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from motifind.discovery.decisions import Action, Anchor, Content, Decision
+from motifind.results import Box, Instance, Pattern, Picture
+
+ANCHORS = 8  # kept of a pattern: more outlive more removed pictures, and make each decision larger
+SAME_REGION = 0.5  # intersection over union: lower follows an outline that changes more, and confuses nested patterns
+
+ContentOf = Callable[[Picture], Content]
+
+
+def anchors_of(instances: Sequence[Instance], content_of: ContentOf) -> tuple[Anchor, ...]:
+    """Evenly spaced ones, so that each part of a merged pattern has its share."""
+    count = min(len(instances), ANCHORS)
+    chosen = (instances[n * len(instances) // count] for n in range(count))
+    return tuple(Anchor(content_of(instance.picture), instance.box) for instance in chosen)
+
+
+def reviewed(
+    patterns: Sequence[Pattern], decisions: Sequence[Decision], content_of: ContentOf
+) -> tuple[tuple[Pattern, ...], dict[Decision, int]]:
+    """The patterns as decided, best first, and the id of the pattern that each decision found, if it found one."""
+    if not decisions:
+        return tuple(patterns), {}
+    groups, found = _Groups(patterns, content_of), dict[Decision, int]()
+    names, hidden, rejected = dict[int, str](), set[int](), set[tuple[int, Instance]]()
+    for decision in sorted(decisions, key=lambda decision: decision.action is not Action.MERGE):
+        leader = groups.best(decision.pattern)
+        if leader is None and decision.action is Action.REJECT:
+            leader = groups.best(decision.other)
+        if leader is None:
+            continue
+        if decision.action is Action.MERGE:
+            if (other := groups.best(decision.other)) is None:
+                continue
+            groups.join(leader, other)
+        elif decision.action is Action.REJECT:
+            if not (own := {(at, instance) for at, instance, _ in groups.matches(decision.other) if at == leader}):
+                continue
+            rejected |= own
+        elif decision.action is Action.NAME:
+            names[leader] = decision.name
+        else:
+            hidden.add(leader)
+        found[decision] = leader
+    kept = []
+    for leader, parts in groups.parts.items():
+        instances = tuple(instance for instance in _united(parts) if (leader, instance) not in rejected)
+        if leader not in hidden and len(instances) > 1:
+            score = max(part.score for part in parts)
+            kept.append(replace(parts[0], score=score, instances=instances, name=names.get(leader) or None))
+    ranked = tuple(sorted(kept, key=lambda pattern: -pattern.score))
+    return ranked, {decision: groups.leaders[at] for decision, at in found.items()}
+
+
+class _Groups:
+    """Patterns that have been merged so far. A group goes by the id of its first part, its leader."""
+
+    def __init__(self, patterns: Sequence[Pattern], content_of: ContentOf) -> None:
+        self.parts = {pattern.id: [pattern] for pattern in patterns}
+        self.leaders = {pattern.id: pattern.id for pattern in patterns}
+        self._places: defaultdict[Content, list[tuple[int, Instance]]] = defaultdict(list)
+        for pattern in patterns:
+            for instance in pattern.instances:
+                self._places[content_of(instance.picture)].append((pattern.id, instance))
+
+    def matches(self, anchors: Sequence[Anchor]) -> Iterator[tuple[int, Instance, float]]:
+        """Each instance that lies on an anchor, with its leader and how well it fits."""
+        for anchor in anchors:
+            for pattern, instance in self._places.get(anchor.content, ()):
+                if (fit := _overlap(anchor.box, instance.box)) >= SAME_REGION:
+                    yield self.leaders[pattern], instance, fit
+
+    def best(self, anchors: Sequence[Anchor]) -> int | None:
+        """The leader of the group that most of the anchors lie on."""
+        votes: Counter[int] = Counter()
+        for leader, _, fit in self.matches(anchors):
+            votes[leader] += round(1000 * fit)
+        return votes.most_common(1)[0][0] if votes else None
+
+    def join(self, leader: int, other: int) -> None:
+        if leader != other:
+            self.parts[leader] += self.parts.pop(other)
+            self.leaders.update((part.id, leader) for part in self.parts[leader])
+
+
+def _united(parts: Sequence[Pattern]) -> list[Instance]:
+    """The instances of merged patterns, less those in a place that an earlier part has."""
+    united = list(parts[0].instances)
+    for part in parts[1:]:
+        taken = defaultdict(list)
+        for instance in united:
+            taken[instance.picture].append(instance.box)
+        united += [i for i in part.instances if all(_overlap(i.box, box) < SAME_REGION for box in taken[i.picture])]
+    return united
+
+
+def _overlap(first: Box, second: Box) -> float:
+    """Intersection over union."""
+    width = max(min(first[2], second[2]) - max(first[0], second[0]), 0)
+    height = max(min(first[3], second[3]) - max(first[1], second[1]), 0)
+    both = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (first, second))
+    return width * height / max(both - width * height, 1e-9)

@@ -1,0 +1,1 @@
+"""The browser app: a JSON API over the public API, and the static files that call it."""

@@ -1,0 +1,61 @@
+"""The ASGI application: the routes, the page, and how failures are told."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+
+import motifind
+from motifind.web import patterns, pictures, work
+from motifind.web.guard import Guard
+from motifind.web.workspace import Workspace
+
+HERE = Path(__file__).parent
+REPORT = HERE.with_name("report")  # whose styles and figures the app shares
+
+
+class Failure(BaseModel):
+    """One sentence that names the cause and the remedy."""
+
+    detail: str
+
+
+def application(workspace: Workspace, token: str | None) -> FastAPI:
+    app = FastAPI(
+        title="motifind",
+        summary="The JSON API of `motifind serve`.",
+        version=version("motifind"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # these pages would load their scripts from a CDN
+        redoc_url=None,
+        responses={"4XX": {"model": Failure}},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys((motifind.MotifindError, RequestValidationError, OSError), _explained),
+    )
+    app.state.workspace = workspace
+    app.add_middleware(Guard, token=token)
+    for routes in (pictures, patterns, work):
+        app.include_router(routes.router, prefix="/api")
+    app.mount("/static", StaticFiles(directory=HERE / "static"))
+    app.mount("/shared", StaticFiles(directory=REPORT / "static"))
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader([HERE, REPORT / "templates"]), autoescape=True)
+    page = templates.get_template("page.html").render(scripts=sorted(p.name for p in HERE.glob("static/*.js")))
+    app.add_route("/", lambda _: HTMLResponse(page), include_in_schema=False)
+    return app
+
+
+async def _explained(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        status, message = 400, f"Check the request's {' '.join(map(str, fault['loc']))}: {fault['msg']}."
+    elif isinstance(error, OSError):
+        status, message = 503, f"A file could not be used ({error.strerror}); check permissions and the free space."
+    else:
+        status = 400 if isinstance(error, motifind.UsageError) else 422 if isinstance(error, motifind.InputError) else 503
+        message = str(error)
+    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)

@@ -1,0 +1,78 @@
+// The view of one picture under its heat map.
+
+import { boxIn, boxText, note } from "./address.js";
+import { get, latestOnly } from "./api.js";
+import { button, counted, el, fill } from "./dom.js";
+import { failure, loading } from "./notices.js";
+import { heat, outline } from "./plate.js";
+import { stage } from "./stage.js";
+import { subject } from "./subject.js";
+
+const OCTAVES = 2; // the sensitivity runs from a quarter to four times the usual
+const OUTLINE_TONE = 2;
+
+export async function irregularityView({ id, options }) {
+  const picture = await get(`pictures/${id}`);
+  const [verdict, fetchLatest] = [el("div.verdict", { role: "status" }), latestOnly()];
+  const state = { box: boxText(boxIn(options.box)), sensitivity: Number(options.sensitivity) > 0 ? Number(options.sensitivity) : 1 };
+  const board = stage(picture, boxIn(options.box), (box) => inspectPart(box));
+  const everything = button("Inspect the whole picture", () => inspectPart(null));
+  let running = false;
+
+  function inspectPart(box) {
+    board.show(box);
+    state.box = boxText(box);
+    fill(verdict, loading("Inspecting…"));
+    inspect();
+  }
+
+  // One request at a time; a slider that has moved on meanwhile is caught up with.
+  async function inspect() {
+    everything.hidden = !state.box;
+    if (running) return;
+    running = true;
+    const asked = { ...state };
+    let found;
+    try {
+      found = await fetchLatest(`pictures/${id}/irregularity`, asked);
+      fill(verdict, verdictOf(found));
+    } catch (error) {
+      fill(verdict, failure("Cannot inspect that", error));
+    }
+    heat(board.sheet, found?.heat);
+    outline(board.sheet, found?.regions ?? [], OUTLINE_TONE);
+    running = false;
+    if (!verdict.isConnected) return;
+    if (asked.box !== state.box || asked.sensitivity !== state.sensitivity) inspect();
+    else note({ box: state.box, sensitivity: state.sensitivity === 1 ? null : state.sensitivity });
+  }
+
+  const sensitivity = slider("Sensitivity", [-OCTAVES, OCTAVES], Math.log2(state.sensitivity), (octaves) => {
+    state.sensitivity = Number((2 ** octaves).toFixed(2));
+    inspect();
+    return `× ${state.sensitivity.toFixed(2)}`;
+  });
+  const opacity = slider("Heat map", [0, 1], 0.6, (share) => {
+    board.sheet.style.setProperty("--heat", share);
+    return `${Math.round(100 * share)}%`;
+  });
+  fill(verdict, loading("Inspecting…"));
+  const scale = el("div.ends.quiet", {}, el("span", {}, "usual"), el("span", {}, "odd"));
+  const advice = el("p.quiet", {}, "The picture is compared with itself only. Drag a box to inspect just one part.");
+  const panel = el("section.card.panel", {}, verdict, sensitivity, opacity, el("div", {}, el("div.ramp"), scale), advice, everything);
+  return [subject("irregularity", picture), el("div.split.aside", {}, el("section.card.place", {}, board.node), panel)];
+}
+
+/** `onvalue` is called now and at every move, and gives the text for the value. */
+function slider(label, [min, max], value, onvalue) {
+  const [input, output] = [el("input", { type: "range", min, max, step: 0.05, value, "aria-label": label }), el("output")];
+  const show = (number) => (input.ariaValueText = output.value = onvalue(number));
+  input.addEventListener("input", () => show(input.valueAsNumber));
+  show(value);
+  return el("div.slider", {}, el("strong", {}, label), output, input);
+}
+
+function verdictOf({ reason, regions, score }) {
+  const title = reason ? "Not judged" : regions.length ? counted(regions.length, "odd spot") : "Nothing odd";
+  return [el("h2", {}, title), el("p.quiet", {}, reason ?? `The peak is ${score.toFixed(2)}; a spot is outlined from 1.`)];
+}

@@ -1,0 +1,44 @@
+// A picture under its outlines. The markup is the static reports' own, which the page holds as a template.
+
+import { el, fill } from "./dom.js";
+
+const part = (selector) => document.importNode(document.getElementById("plate").content.querySelector(selector), true);
+
+export const THUMBNAIL = 480;
+export const LARGE = 1600;
+
+export function plate(picture, size, regions = [], tone = 1) {
+  const node = part(".plate");
+  const [image, drawing] = [node.querySelector("img"), node.querySelector("svg")];
+  node.style.setProperty("--aspect", picture.width / picture.height);
+  drawing.setAttribute("viewBox", `0 0 ${picture.width} ${picture.height}`);
+  Object.assign(image, { src: `${picture.src}&size=${size}`, alt: picture.name, draggable: false });
+  image.addEventListener("error", () => image.replaceWith(part(".missing")));
+  outline(fill(node, image, drawing), regions, tone);
+  return node;
+}
+
+/** Replace a plate's outlines. */
+export function outline(node, regions, tone = 1) {
+  const polygons = regions.map((region) => {
+    const polygon = part("polygon");
+    polygon.setAttribute("class", `tone-${tone % 8}`);
+    polygon.setAttribute("points", region.polygon.join(" "));
+    return polygon;
+  });
+  fill(node.querySelector("svg"), polygons);
+}
+
+/** Lay a heat map over a plate's picture, or take it off. */
+export function heat(node, source) {
+  const layer = node.querySelector(".heat") ?? part(".heat");
+  if (!source) return layer.remove();
+  Object.assign(layer, { src: source, draggable: false });
+  node.querySelector("svg").before(layer);
+}
+
+/** A small plate that leads somewhere. */
+export function tile(picture, href, regions = [], ...badges) {
+  const caption = el("figcaption", { title: picture.name }, el("span.name", {}, picture.name), ...badges);
+  return el("a.card.tile", { href }, el("figure", {}, el("div.mount", {}, plate(picture, THUMBNAIL, regions)), caption));
+}
