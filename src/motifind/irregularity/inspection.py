@@ -35,11 +35,8 @@ class Inspector:
     def __post_init__(self) -> None:
         require(0 < self.sensitivity < math.inf, "The sensitivity must be above 0; 1 is usual, and more marks more.")
         if self.box is not None:
-            sound = len(self.box) == 4 and bool(np.isfinite(self.box).all())
-            require(
-                sound and self.box[0] < self.box[2] and self.box[1] < self.box[3],
-                "The box must be four numbers x0, y0, x1, y1, with x0 < x1 and y0 < y1.",
-            )
+            x0, y0, x1, y1 = self.box
+            require(x0 < x1 and y0 < y1, "The box is empty; give x0, y0, x1, y1 with x0 < x1 and y0 < y1.")
 
     def __call__(self, _: Source, picture: Picture, pixels: Array) -> Inspection:
         try:
