@@ -1,3 +1,4 @@
+from .api.collection import Collection as Collection
 from .api.demo import demo as demo
 from .api.discovery import Discovery as Discovery
 from .api.discovery import discover as discover
@@ -6,9 +7,16 @@ from .api.index import Index as Index
 from .api.index import IndexInfo as IndexInfo
 from .api.irregularity import Irregularity as Irregularity
 from .api.irregularity import irregular as irregular
+from .api.review import Review as Review
+from .api.review import Reviewed as Reviewed
 from .api.search import Query as Query
 from .api.search import Search as Search
 from .api.search import read_queries as read_queries
+from .api.viewer import Lens as Lens
+from .api.viewer import Viewer as Viewer
+from .discovery.decisions import Action as Action
+from .discovery.decisions import Anchor as Anchor
+from .discovery.decisions import Decision as Decision
 from .errors import CancelledError as CancelledError
 from .errors import ClusterError as ClusterError
 from .errors import InputError as InputError
@@ -29,3 +37,4 @@ from .results import Skipped as Skipped
 from .search.results import Answer as Answer
 from .search.results import Hit as Hit
 from .storage.updating import Changes as Changes
+from .web.server import Server as Server

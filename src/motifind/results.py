@@ -116,6 +116,8 @@ class Pattern:
     id: int
     score: float
     instances: tuple[Instance, ...]
+    name: str | None = None
+    """What a person called it in review."""
 
     def to_dict(self) -> Json:
         return {"id": self.id, "score": round(self.score, 3), "instances": [i.to_dict() for i in self.instances]}

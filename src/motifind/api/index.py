@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self, cast
 
+from motifind.api.collection import Collection
 from motifind.api.discovery import Discovery, rules_of
 from motifind.api.outcome import held_inputs
+from motifind.api.review import Review, concluded
 from motifind.api.search import Query, Search, ask, ask_leniently
 from motifind.discovery.pipeline import Rules, find_patterns
 from motifind.discovery.stored import StoredMemory, stored_views
@@ -166,7 +168,11 @@ class Index:
         memory = StoredMemory(state, views, f"discovery/{'within' if rules.scope is Scope.WITHIN else 'across'}/{seed}")
         with running(self._workers, progress, cancelled, self._cluster) as runner:
             found = find_patterns(views, rules, runner, memory, lambda: state.inverted)
-        return Discovery(found.patterns, found.pictures, votes=found.votes)
+        return Discovery(concluded(Collection(state), found.patterns), found.pictures, votes=found.votes)
+
+    def review(self) -> Review:
+        """The pictures as they are now, the last discovery, and the decisions that shape every `discover`."""
+        return Review(Collection(self._snapshot()))
 
     def _snapshot(self) -> Snapshot:
         self._last = state = snapshot.load(self.path, self._last)

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from motifind.cli import discover, index, irregular
+from motifind.cli import discover, index, irregular, serve
 from motifind.errors import MotifindError, UsageError
 
 app = typer.Typer(
@@ -24,6 +24,8 @@ for command in (
     index.info,
     index.search,
     irregular.irregular,
+    serve.serve,
+    serve.review,
 ):
     app.command()(command)
 

@@ -81,7 +81,11 @@ class Growth:
                     continue
                 found = links.Comparison(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
-                if motifs.is_whole(found, motif.agreement) and links.convincing(lead.fit, found) and geometry.plausible(matrix, motif.outline):
+                if (
+                    motifs.is_whole(found, motif.agreement)
+                    and links.convincing(lead.fit, found)
+                    and geometry.plausible(matrix, motif.outline)
+                ):
                     motif.members.append(Member(view, matrix, found.share, motifs.few(points)))
                     self._claim(motif, motif.members[-1])
                     return True

@@ -15,7 +15,7 @@ from motifind.matching.match_sets import RADIUS, match_sets
 from motifind.matching.verification import Fit, Fits
 from motifind.partition.voting import vote_on_matches
 
-USUAL=.6
+USUAL = 0.6
 TRIES = 48  # fits for one pair of pictures, proposed by the matches with most votes
 MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
 FIT_WEIGHT = 3.0  # agreeing windows that one perfect match is worth

@@ -129,7 +129,9 @@ def redraw(motif: Motif) -> None:
         usable = geometry.area(outline) > 0.3 * geometry.area(motif.outline)
         usable = usable and all(geometry.plausible(member.matrix, outline) for member in motif.members)
         witness = motif.members[best[0]]
-        if usable := usable and is_distinct(motif.exemplar.primitives, witness.view.primitives, witness.matrix, outline):
+        if usable := usable and is_distinct(
+            motif.exemplar.primitives, witness.view.primitives, witness.matrix, outline
+        ):
             motif.outline = outline
         return usable
 
@@ -180,7 +182,11 @@ def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, li
         if geometry.area(region := links.surroundings(fit)) < 0.4 * geometry.area(outline):
             matrix = comparison().align(matrix, region, fit.points[0]).matrix
         alignment = comparison().align(matrix, outline, fit.points[0], links.needed(fit) / 2)
-        if links.convincing(fit, alignment, usual) and is_whole(alignment, usual) and is_free(alignment.matrix, outline, taken):
+        if (
+            links.convincing(fit, alignment, usual)
+            and is_whole(alignment, usual)
+            and is_free(alignment.matrix, outline, taken)
+        ):
             found.append(Member(view, alignment.matrix, alignment.share, few(fit.points[1])))
             taken.append(geometry.moved(alignment.matrix, outline))
         elif (misses := misses + 1) >= MISSES:

@@ -14,7 +14,7 @@ from motifind.discovery.views import View
 
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
 MIN_MEETINGS = 0.2
-ABSORB=0.15
+ABSORB = 0.15
 ON_TOP = 0.6  # of the smaller outline
 MIN_OWN = 0.4  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
@@ -88,6 +88,8 @@ def _absorb(whole: Motif, part: Motif, outer: Member, inner: Member) -> None:
         if not geometry.plausible(matrix, whole.outline):  # perspective measured on a part need not hold beyond it
             matrix = geometry.affine_near(matrix, anchor)
         if is_free(matrix, whole.outline, whole.places(member.view)):
-            found = Comparison(whole.exemplar, member.view).align(matrix, whole.outline, geometry.moved(np.linalg.inv(matrix), member.inliers))
+            found = Comparison(whole.exemplar, member.view).align(
+                matrix, whole.outline, geometry.moved(np.linalg.inv(matrix), member.inliers)
+            )
             if found.share >= ABSORB * whole.agreement:
                 whole.members.append(Member(member.view, matrix, found.share, member.inliers))

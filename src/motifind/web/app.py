@@ -56,6 +56,8 @@ async def _explained(_: Request, error: Exception) -> JSONResponse:
     elif isinstance(error, OSError):
         status, message = 503, f"A file could not be used ({error.strerror}); check permissions and the free space."
     else:
-        status = 400 if isinstance(error, motifind.UsageError) else 422 if isinstance(error, motifind.InputError) else 503
+        status = (
+            400 if isinstance(error, motifind.UsageError) else 422 if isinstance(error, motifind.InputError) else 503
+        )
         message = str(error)
     return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)

@@ -83,7 +83,9 @@ def _run(job: Job, work: Callable[[Job], None]) -> None:
         work(job)
         job.outcome = "done"
     except motifind.CancelledError:
-        job.message = "Cancelled." if job.kind == "export" else "Cancelled. Starting again carries on from what was saved."
+        job.message = (
+            "Cancelled." if job.kind == "export" else "Cancelled. Starting again carries on from what was saved."
+        )
         job.outcome = "cancelled"
     except motifind.MotifindError as error:
         job.message, job.outcome = str(error), "failed"

@@ -16,7 +16,10 @@ THUMBNAIL_SIDE = 160
 
 @router.get("/patterns")
 def list_patterns(
-    space: Space, text: str = "", offset: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=500)] = 24
+    space: Space,
+    text: str = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=500)] = 24,
 ) -> schemas.Patterns:
     """Best first, as reviewed. `text` keeps those whose name holds it, or whose id it is."""
     review, wanted = space.review(), text.casefold()
@@ -74,7 +77,9 @@ def merge(space: Space, id: int, other: Annotated[int, Body(embed=True)]) -> sch
 
 
 @router.post("/patterns/{id}/reject")
-def reject(space: Space, id: int, picture: Annotated[str, Body()], box: Annotated[schemas.Box, Body()]) -> schemas.Decision:
+def reject(
+    space: Space, id: int, picture: Annotated[str, Body()], box: Annotated[schemas.Box, Body()]
+) -> schemas.Decision:
     """Take out the instance that has this picture and this box."""
     review, shown = space.review(), space.picture(picture)
     pattern = _pattern(review, id)

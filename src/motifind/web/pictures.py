@@ -29,7 +29,10 @@ class Jpeg(Response):
 
 @router.get("/pictures")
 def list_pictures(
-    space: Space, text: str = "", offset: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=500)] = 60
+    space: Space,
+    text: str = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=500)] = 60,
 ) -> schemas.Pictures:
     """The collection in the order of its paths, or the pictures whose names hold `text`."""
     collection, wanted = space.review().collection, text.casefold()

@@ -78,7 +78,9 @@ class Pattern(BaseModel):
         size, instances = motifind.Viewer.crop_size(pattern.instances[0], CROP_SIDE), []
         for instance in pattern.instances[:limit]:
             picture = Picture.listed(instance.picture, collection)
-            instances.append(Instance(**dict(Region.of(instance)), picture=picture, crop=picture.crop(instance.quad, size)))
+            instances.append(
+                Instance(**dict(Region.of(instance)), picture=picture, crop=picture.crop(instance.quad, size))
+            )
         return cls(
             id=pattern.id,
             name=pattern.name,

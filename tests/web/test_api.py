@@ -1,0 +1,129 @@
+import io
+import json
+import os
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from albums import ASTRONAUT_IN_A, PLACES, TURNED, scene
+from PIL import Image
+from scenes import photo, save
+
+import motifind
+
+BOX = ",".join(map(str, ASTRONAUT_IN_A))
+
+
+def pixels(api, address):
+    return np.asarray(Image.open(io.BytesIO(api.get(api.home + address).raise_for_status().content)), float)
+
+
+def confirmed(api, picture):
+    return {hit["picture"]["name"] for hit in api.read(f"pictures/{picture['id']}/hits", box=BOX) if hit["instances"]}
+
+
+def test_pictures_are_listed_by_page_and_served_upright(api):
+    listed = api.read("pictures", offset=1, limit=2)
+    assert (listed["total"], [p["name"] for p in listed["pictures"]]) == (5, sorted(PLACES)[1:3])
+    turned = api.picture(TURNED)
+    assert np.abs(pixels(api, turned["src"]) - scene(4, **PLACES[TURNED])).mean() < 5
+    assert pixels(api, turned["src"] + "&size=120").shape == (90, 120, 3)
+
+
+def test_the_crops_of_a_pattern_line_up(api):
+    for pattern in api.read("patterns")["patterns"]:
+        first, *others = (pixels(api, instance["crop"]) for instance in pattern["instances"])
+        assert len(others) == 2
+        assert all(np.corrcoef(first.ravel(), other.ravel())[0, 1] > 0.85 for other in others)
+
+
+@pytest.mark.parametrize("box, words", [("9,9,1,1", "inverted"), ("900,900,950,950", "outside"), ("a", "four numbers")])
+def test_a_bad_box_is_explained(api, box, words):
+    response = api.get(f"pictures/{api.picture('a.png')['id']}/hits", params={"box": box})
+    assert response.is_client_error and words in response.json()["detail"]
+
+
+def test_clients_search_while_the_index_is_updated(api, tmp_path):
+    for seed in range(10, 13):
+        save(scene(seed, astronaut=(240, 180)), tmp_path / "album" / f"new-{seed}.png")
+    query, over = api.picture("a.png"), threading.Event()
+
+    def client(_):
+        while not over.is_set():
+            assert {"b.png", TURNED} <= confirmed(api, query)
+        return confirmed(api, query)
+
+    with ThreadPoolExecutor(2) as pool:
+        answers = pool.map(client, range(2))
+        api.post("jobs/update")
+        job = api.settled()
+        over.set()
+    assert (job["state"], job["message"]) == ("done", "Files: 3 added.")
+    assert [len(names) for names in answers] == [6, 6]
+    assert api.read("patterns")["patterns"][0]["count"] == 6
+
+
+def test_a_job_is_cancelled_and_then_resumed(api, tmp_path, monkeypatch):
+    save(scene(10), tmp_path / "album" / "new.png")
+    (tmp_path / "album" / "empty.jpg").touch()
+    gate, add = threading.Event(), motifind.Index.add
+    monkeypatch.setattr(motifind.Index, "add", lambda *given, **options: gate.wait(60) and add(*given, **options))
+    job = api.post("jobs/update").json()
+    assert api.post("jobs/discover").status_code == 409
+    assert api.delete(f"jobs/{job['id']}").json()["state"] == "cancelling"
+    gate.set()
+    assert (api.settled()["state"], api.read("status")["pictures"]) == ("cancelled", 5)
+    api.post("jobs/update")
+    assert [file["reason"] for file in api.settled()["skipped"]] == ["The file is empty."]
+    assert api.read("status")["pictures"] == 6
+
+
+def test_an_added_upload_stays_inside_the_index(api, tmp_path):
+    content = save(scene(10, astronaut=(240, 180)), tmp_path / "query.png").read_bytes()
+    upload = api.post("pictures", params={"name": "../../out.png"}, content=content).json()
+    api.post("jobs/add", json={"picture": upload["id"]})
+    assert api.settled()["state"] == "done"
+    assert [path.parent for path in tmp_path.rglob("*out.png")] == [tmp_path / "index" / "added"]
+    assert api.read("patterns")["patterns"][0]["count"] == 4
+
+
+def test_downloads_follow_the_decisions(api):
+    first, second = (pattern["id"] for pattern in api.read("patterns")["patterns"])
+    api.post(f"patterns/{first}/name", json={"name": "../kept"}).raise_for_status()
+    api.post(f"patterns/{second}/hide").raise_for_status()
+    files = {}
+    for kind in api.read("status")["exports"]:
+        api.post("jobs/export", json={"format": kind})
+        files[kind] = api.get(api.home + api.settled()["download"]).content
+    assert [pattern["name"] for pattern in json.loads(files["json"])["patterns"]] == ["../kept"]
+    assert files["csv"].count(b"../kept") == len(json.loads(files["coco"])["annotations"]) == 3
+    assert b"../kept" in zipfile.ZipFile(io.BytesIO(files["report"])).read("report.html")
+    crops = [name for name in zipfile.ZipFile(io.BytesIO(files["crops"])).namelist() if not name.endswith("/")]
+    assert len(crops) == 3 and not any("../" in name for name in crops)
+
+
+def test_irregularity_is_that_of_the_command(api, tmp_path):
+    weave = np.random.default_rng(0).normal(128, 12, (256, 256, 3)).astype(np.uint8)
+    weave[100:130, 150:180] = photo("coffee", 45)[:30, :30]
+    path = save(weave, tmp_path / "weave.png")
+    upload = api.post("pictures", content=path.read_bytes()).json()
+    for sensitivity in (1, 2.5):
+        regions = api.read(f"pictures/{upload['id']}/irregularity", sensitivity=sensitivity)["regions"]
+        expected = motifind.irregular(path, sensitivity=sensitivity).images[0].regions
+        assert regions and [tuple(region["box"]) for region in regions] == [region.box for region in expected]
+
+
+def test_a_lost_file_and_an_undecodable_name_break_nothing(serving, tmp_path):
+    (tmp_path / "album" / "b.png").rename(tmp_path / "album" / os.fsdecode(b"b\xff.png"))
+    with serving(tmp_path / "album") as api:
+        api.settled()
+        (tmp_path / "album" / "c.png").unlink()
+        assert "b?.png" in confirmed(api, api.picture("a.png"))
+        assert "No such file" in api.get(api.home + api.picture("c.png")["src"]).json()["detail"]
+
+
+def test_openapi_describes_every_route(api):
+    operations = [operation for path in api.read("openapi.json")["paths"].values() for operation in path.values()]
+    assert len(operations) > 20 and all(operation["description"] for operation in operations)
