@@ -87,7 +87,7 @@ def _absorb(whole: Motif, part: Motif, outer: Member, inner: Member) -> None:
         matrix = member.matrix @ to_part
         if not geometry.plausible(matrix, whole.outline):  # perspective measured on a part need not hold beyond it
             matrix = geometry.affine_near(matrix, anchor)
-        if is_free(matrix, whole.outline, whole.places(member.view)):
+        if is_free(matrix, whole.outline, whole.places_in(member.view)):
             found = Comparison(whole.exemplar, member.view).align(
                 matrix, whole.outline, geometry.moved(np.linalg.inv(matrix), member.inliers)
             )
