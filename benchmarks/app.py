@@ -90,9 +90,7 @@ def timings(index: str) -> None:
         with serving(index) as client:
             home = str(client.base_url)
             report("First view, as the server starts", [first_view(browser, home)])
-            print(
-                f"{client.get('api/status').json()['pictures']:,} pictures, {client.get('api/patterns').json()['total']:,} patterns"
-            )
+            print(*(f"{client.get(f'api/{kind}').json()['total']:,} {kind}" for kind in ("pictures", "patterns")))
             for view in ("patterns", "search"):
                 report(f"First view, {view}", [first_view(browser, f"{home}#/{view}") for _ in range(LOADS)])
             page = browser.new_page()
@@ -122,10 +120,9 @@ def under_load(index: str, folder: str, seconds: float) -> bool:
             outcomes = [outcome for own in pool.map(searcher, range(CLIENTS)) for outcome in own]
         after, statuses = client.get("api/status").json(), Counter(status for status, _ in outcomes)
     report(f"Searches by {CLIENTS} clients", [milliseconds for _, milliseconds in outcomes])
-    print(
-        f"Statuses: {dict(statuses)}. Pictures: {before:,} to {after['pictures']:,}. Update: {after['jobs'][0]['state']}."
-    )
-    return set(statuses) <= {200, 422} and after["jobs"][0]["state"] != "failed"
+    update = after["jobs"][0]["state"]
+    print(f"Statuses: {dict(statuses)}. Pictures: {before:,} to {after['pictures']:,}. Update: {update}.")
+    return set(statuses) <= {200, 422} and update != "failed"
 
 
 def main() -> None:

@@ -163,6 +163,7 @@ class Pattern:
     def to_dict(self) -> Json:
         return {
             "id": self.id,
+            "name": self.name,
             "score": round(self.score, 3),
             "instances": [i.to_dict() for i in self.instances],
             "spans": [span.to_dict() for span in self.spans],

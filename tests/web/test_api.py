@@ -98,7 +98,8 @@ def test_downloads_follow_the_decisions(api):
         api.post("jobs/export", json={"format": kind})
         files[kind] = api.get(api.home + api.settled()["download"]).content
     assert [pattern["name"] for pattern in json.loads(files["json"])["patterns"]] == ["../kept"]
-    assert files["csv"].count(b"../kept") == len(json.loads(files["coco"])["annotations"]) == 3
+    coco = json.loads(zipfile.ZipFile(io.BytesIO(files["coco"])).read("coco.json"))
+    assert files["csv"].count(b"../kept") == len(coco["annotations"]) == 3
     assert b"../kept" in zipfile.ZipFile(io.BytesIO(files["report"])).read("report.html")
     crops = [name for name in zipfile.ZipFile(io.BytesIO(files["crops"])).namelist() if not name.endswith("/")]
     assert len(crops) == 3 and not any("../" in name for name in crops)

@@ -33,7 +33,7 @@ class Discovery(Findings, Outcome):
         return discovery_page(self, page)
 
     def _labels(self) -> Iterator[Label]:
-        return (Label(i.picture, p.id, f"pattern-{p.id}", i) for p in self.patterns for i in p.instances)
+        return (Label(i.picture, p.id, p.name or f"pattern-{p.id}", i) for p in self.patterns for i in p.instances)
 
     def _examined(self) -> Sequence[Picture]:
         return self.pictures

@@ -81,7 +81,7 @@ def _summarise(found: "motifind.Discovery") -> None:
         name = namer(found.pictures)
         rows = (
             (
-                p.id,
+                f"{p.id} {p.name}" if p.name else p.id,
                 len(p.instances),
                 len({i.picture for i in p.instances}),
                 f"{p.score:.2f}",

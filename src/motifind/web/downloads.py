@@ -2,12 +2,21 @@
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import motifind
 from motifind.web.jobs import Job
 
-TITLES = {"report": "Report (HTML)", "json": "JSON"}
+TITLES = {
+    "report": "Report (HTML)",
+    "json": "JSON",
+    "csv": "CSV",
+    "coco": "COCO",
+    "yolo": "YOLO",
+    "masks": "Masks",
+    "crops": "Crops",
+}
 
 
 def prepare(found: motifind.Discovery, kind: str, folder: Path, job: Job) -> None:
@@ -17,7 +26,22 @@ def prepare(found: motifind.Discovery, kind: str, folder: Path, job: Job) -> Non
     made = folder / f"motifind-{kind}"
     if kind == "json":
         (file := folder / "motifind-patterns.json").write_text(json.dumps(found.to_dict()))
+    elif kind == "csv":
+        [table] = found.export(kind, made, progress=job.progress).glob("*.csv")
+        file = table.rename(folder / "motifind-patterns.csv")
+    elif kind == "report":
+        file = _zipped(found.save(made, progress=job.progress).parent, made.with_suffix(".zip"), job)
     else:
-        found.save(made, progress=job.progress)
-        file = Path(shutil.make_archive(str(made), "zip", made))
+        file = _zipped(found.export(kind, made, progress=job.progress), made.with_suffix(".zip"), job)
     job.file, job.message = file, f"{file.name} is ready."
+
+
+def _zipped(source: Path, target: Path, job: Job) -> Path:
+    """Move the files of a folder into an archive, so that the disk never holds them twice."""
+    files = sorted(path for path in source.rglob("*") if path.is_file())
+    with zipfile.ZipFile(target, "w") as archive:  # stored as they are, since pictures do not compress
+        for done, file in enumerate(files):
+            job.progress("Packing", done, len(files))
+            archive.write(file, file.relative_to(source))
+            file.unlink()
+    return target

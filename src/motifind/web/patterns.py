@@ -49,7 +49,7 @@ def timelines(space: Space, id: int) -> list[schemas.Timeline]:
     places = {(i.image, i.picture.time): n for n, i in reversed(list(enumerate(pattern.instances)))}
     ends = {p.image: p.until or p.time for p in review.collection.ids if p.time is not None}
     for span in pattern.spans:
-        name = review.collection.name(motifind.Picture(span.image, 0, 0))
+        name = review.collection.name(span.video)
         line = lines.setdefault(span.image, schemas.Timeline(name=name, duration=ends[span.image], spans=[]))
         line.spans.append(schemas.Span(start=span.start, end=span.end, instance=places[span.image, span.start]))
     return list(lines.values())

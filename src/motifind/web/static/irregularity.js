@@ -74,5 +74,5 @@ function slider(label, [min, max], value, onvalue) {
 
 function verdictOf({ reason, regions, score }) {
   const title = reason ? "Not judged" : regions.length ? counted(regions.length, "odd spot") : "Nothing odd";
-  return [el("h2", {}, title), el("p.quiet", {}, reason ?? `The peak is ${score.toFixed(2)}; a spot is outlined from 1.`)];
+  return [el("h2", {}, title), el("p.quiet", {}, reason ?? `Peak ${score.toFixed(2)}, threshold 1.`)];
 }
