@@ -87,6 +87,7 @@ def test_an_added_upload_stays_inside_the_index(api, tmp_path):
     assert api.settled()["state"] == "done"
     assert [path.parent for path in tmp_path.rglob("*out.png")] == [tmp_path / "index" / "added"]
     assert api.read("patterns")["patterns"][0]["count"] == 4
+    assert {picture["name"] for picture in api.read("pictures")["pictures"]} == {*PLACES, "_.._out.png"}
 
 
 def test_downloads_follow_the_decisions(api):

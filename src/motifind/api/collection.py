@@ -1,6 +1,7 @@
 """`motifind.Collection`."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Mapping
 
 from motifind.discovery.decisions import Content
@@ -39,7 +40,12 @@ class Collection(Mapping[int, Entry]):
         """Gives a picture's short name: its path below the common folder, with the page or the time."""
         from motifind.report.page import namer
 
-        return functools.cache(namer(list(self.ids)))
+        def is_own(picture: Picture) -> bool:
+            """Pictures that the index's folder holds are named apart, or they would lengthen every other name."""
+            return (picture.image or "").startswith(f"{self.index}{os.sep}")
+
+        namers = [namer([picture for picture in self.ids if is_own(picture) == own]) for own in (False, True)]
+        return functools.cache(lambda picture: namers[is_own(picture)](picture))
 
     def content_of(self, picture: Picture) -> Content:
         """What a picture is, wherever its file lies."""

@@ -61,12 +61,13 @@ class Guard:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self._token and not is_loopback(_name_in(host)):
             return _refusal(403, "This app answers only as localhost; open the address that `motifind serve` printed.")
-        foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and request.scope["path"] != "/"
+        at_home = request.scope["path"] == "/"  # a link from anywhere may lead there
+        foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and not at_home
         if foreign or origin not in (None, f"http://{host}", f"https://{host}"):
             return _refusal(403, "Pages of other sites may not use this app.")
         if self._token:
             cookie = f"motifind-{request.scope['server'][1]}"  # cookies ignore ports
-            if self._accepts(request.query_params.get("token")):
+            if at_home and self._accepts(request.query_params.get("token")):
                 welcome = RedirectResponse("./", 303)
                 welcome.set_cookie(cookie, self._token, httponly=True, samesite="lax")
                 return welcome

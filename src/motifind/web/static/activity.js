@@ -13,10 +13,11 @@ export let status;
 const bars = new Map(); // by job id
 const awaited = new Set(); // jobs that this page has seen unfinished
 const asked = new Set(); // jobs that this page started
-const dismissed = new Set();
 let timer;
 let polling = Promise.resolve();
 
+const doublings = (count) => Math.ceil(Math.log2(count + 1));
+const noteOf = (job) => `dismissed ${job.id} ${job.skipped.length} ${job.message}`;
 const isActive = (job) => job.state === "running" || job.state === "cancelling";
 
 /** The job that is changing the index, if any. */
@@ -31,21 +32,23 @@ export const start = told(async (kind, body) => {
   return id;
 });
 
-/** Fetch the status now, and again in a while. "changed" is announced when the index's job starts or ends. */
+/** Fetch the status now, and again in a while. "changed" is announced as the index grows, and when its job ends. */
 export function poll() {
-  polling = polling.catch(() => {}).then(async () => {
-    clearTimeout(timer);
-    try {
-      update(await get("status"));
-    } finally {
-      timer = setTimeout(() => poll().catch(() => {}), status?.jobs.some(isActive) ? BUSY_MS : IDLE_MS);
-    }
-  });
+  polling = polling
+    .catch(() => {})
+    .then(async () => {
+      clearTimeout(timer);
+      try {
+        update(await get("status"));
+      } finally {
+        timer = setTimeout(() => poll().catch(() => {}), status?.jobs.some(isActive) ? BUSY_MS : IDLE_MS);
+      }
+    });
   return polling;
 }
 
 function update(next) {
-  const phase = () => status && (working() ? "working" : `${status.pictures}`);
+  const phase = () => status && (working() ? `working, ${doublings(status.pictures)}` : `${status.pictures}`);
   const before = phase();
   status = next;
   const holdings = fill(document.getElementById("holdings"), counted(status.pictures, "picture"));
@@ -63,7 +66,8 @@ function announce(job) {
 }
 
 function draw() {
-  const wanted = (job) => isActive(job) || ((job.state === "failed" || job.skipped.length) && !dismissed.has(job.id));
+  const wanted = (job) =>
+    isActive(job) || ((job.state === "failed" || job.skipped.length) && !sessionStorage.getItem(noteOf(job)));
   const jobs = status.jobs.filter(wanted);
   for (const [id, bar] of bars) {
     if (jobs.some((job) => job.id === id && job.state === bar.dataset.state)) continue;
@@ -79,14 +83,25 @@ function draw() {
 function barOf(job) {
   const bar = el("div.job", { "data-state": job.state, role: job.state === "failed" && "alert" });
   if (isActive(job)) {
-    const cancel = button("Cancel", told(() => remove(`jobs/${job.id}`).then(poll)));
+    const cancel = button(
+      "Cancel",
+      told(() => remove(`jobs/${job.id}`).then(poll)),
+    );
     cancel.disabled = job.state === "cancelling";
     const title = TITLES[job.kind];
     return fill(bar, el("strong", {}, title), el("progress", { "aria-label": title }), el("span.quiet"), cancel);
   }
   const files = job.skipped.slice(0, LISTED_FILES).map((file) => el("li", {}, `${file.path}: ${file.reason}`));
-  const skipped = el("details", {}, el("summary", {}, `${counted(job.skipped.length, "file")} skipped`), el("ul", {}, files));
-  const dismiss = button("Dismiss", () => draw(dismissed.add(job.id)));
+  const skipped = el(
+    "details",
+    {},
+    el("summary", {}, `${counted(job.skipped.length, "file")} skipped`),
+    el("ul", {}, files),
+  );
+  const dismiss = button("Dismiss", () => {
+    sessionStorage.setItem(noteOf(job), "yes");
+    draw();
+  });
   return fill(bar, el("div.outcome", {}, job.message, files.length > 0 && skipped), dismiss);
 }
 

@@ -13,7 +13,10 @@ import { tile } from "./plate.js";
 const PAGE = 36;
 const WORDS = {
   search: ["Where else is it?", "Choose a picture, then drag a box round the object."],
-  irregularity: ["What is odd?", "Choose a picture of something repetitive, such as a fabric or a tray of like objects."],
+  irregularity: [
+    "What is odd?",
+    "Choose a picture of something repetitive, such as a fabric or a tray of like objects.",
+  ],
 };
 
 export async function chooserView({ section, options, memory }) {
@@ -32,6 +35,11 @@ export async function chooserView({ section, options, memory }) {
   await show(options.text, memory);
   const narrow = filter("Filter by name", options.text, (text) => (note({ text }), show(text)));
   const rescan = button("Look for new pictures", () => start("update"));
-  const zone = el("div.dropzone", {}, "Drop or paste any picture, or", fileButton("Choose a file", openFile, "primary"));
+  const zone = el(
+    "div.dropzone",
+    {},
+    "Drop or paste any picture, or",
+    fileButton("Choose a file", openFile, "primary"),
+  );
   return [heading(...WORDS[section], narrow, rescan), zone, list];
 }

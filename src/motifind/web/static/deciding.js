@@ -11,7 +11,10 @@ export const titleOf = (pattern) => pattern.name ?? `Pattern ${pattern.id}`;
 export async function decide(pattern, action, body, confirmation) {
   const back = location.hash;
   const { id } = await post(`patterns/${pattern.id}/${action}`, body);
-  toast(confirmation, button("Undo", () => undo(id, back), "bare"));
+  toast(
+    confirmation,
+    button("Undo", () => undo(id, back), "bare"),
+  );
 }
 
 export const undo = told(async (id, back = location.hash) => {

@@ -20,7 +20,8 @@ export function fill(node, ...children) {
   return node;
 }
 
-export const button = (label, onclick, kind = "plain") => el(`button.button.${kind}`, { type: "button", onclick }, label);
+export const button = (label, onclick, kind = "plain") =>
+  el(`button.button.${kind}`, { type: "button", onclick }, label);
 
 export const link = (label, href, kind = "plain") => el(`a.button.${kind}`, { href }, label);
 
@@ -34,7 +35,12 @@ export function fileButton(label, onfile, kind) {
     input.value = "";
     if (file) onfile(file);
   });
-  return el("span", {}, button(label, () => input.click(), kind), input);
+  return el(
+    "span",
+    {},
+    button(label, () => input.click(), kind),
+    input,
+  );
 }
 
 /** A view's title, with a line below it and its controls beside it. */

@@ -8,7 +8,9 @@ import { toast, told } from "./notices.js";
 /** Open a file for the job in view; for search, unless that is irregularity. */
 export const openFile = told(async (file) => {
   if (file.size > status.largest_upload) {
-    throw new Error(`${file.name} is larger than ${status.largest_upload / 1e6} MB; reduce it, or put it in an indexed folder.`);
+    throw new Error(
+      `${file.name} is larger than ${status.largest_upload / 1e6} MB; reduce it, or put it in an indexed folder.`,
+    );
   }
   const picture = await upload(file);
   if (here().section === "irregularity") go(address("irregularity", picture.id));

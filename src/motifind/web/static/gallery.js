@@ -9,6 +9,7 @@ import { loading, notice } from "./notices.js";
 import { filter, paged } from "./paging.js";
 
 const PAGE = 24;
+const MOSAIC = 4; // cells
 
 export const tag = (pattern) => el(`span.tag.tone-${pattern.id % 8}`, {}, `${pattern.id}`);
 
@@ -17,8 +18,9 @@ export const extent = (pattern) => `${counted(pattern.count, "instance")} in ${c
 /** A pattern's exemplar beside its next instances. `holder` is the link or button that it fills. */
 export function patternCard(holder, pattern) {
   const crops = pattern.instances.map((instance) => el("img", { src: instance.crop, alt: "", loading: "lazy" }));
+  const cells = Array.from({ length: MOSAIC }, (_, n) => crops[n] ?? el("i"));
   const title = el("h2", {}, tag(pattern), el("span.name", {}, titleOf(pattern)));
-  return fill(holder, el("div.mosaic", {}, crops), title, el("p.quiet", {}, extent(pattern)));
+  return fill(holder, el("div.mosaic", {}, cells), title, el("p.quiet", {}, extent(pattern)));
 }
 
 /** Returns a function that lists the patterns for some text, and gives the server's last answer. */
@@ -78,7 +80,10 @@ function nothingYet(found) {
 
 function downloads() {
   const menu = el("details.menu", { onkeydown: (event) => event.key === "Escape" && (menu.open = false) });
-  menu.addEventListener("focusout", (event) => event.relatedTarget && !menu.contains(event.relatedTarget) && (menu.open = false));
+  menu.addEventListener(
+    "focusout",
+    (event) => event.relatedTarget && !menu.contains(event.relatedTarget) && (menu.open = false),
+  );
   const choices = Object.entries(status.exports).map(([format, title]) =>
     button(title, () => ((menu.open = false), start("export", { format })), "bare"),
   );

@@ -14,7 +14,10 @@ const OUTLINE_TONE = 2;
 export async function irregularityView({ id, options }) {
   const picture = await get(`pictures/${id}`);
   const [verdict, fetchLatest] = [el("div.verdict", { role: "status" }), latestOnly()];
-  const state = { box: boxText(boxIn(options.box)), sensitivity: Number(options.sensitivity) > 0 ? Number(options.sensitivity) : 1 };
+  const state = {
+    box: boxText(boxIn(options.box)),
+    sensitivity: Number(options.sensitivity) > 0 ? Number(options.sensitivity) : 1,
+  };
   const board = stage(picture, boxIn(options.box), (box) => inspectPart(box));
   const everything = button("Inspect the whole picture", () => inspectPart(null));
   let running = false;
@@ -59,13 +62,25 @@ export async function irregularityView({ id, options }) {
   fill(verdict, loading("Inspecting…"));
   const scale = el("div.ends.quiet", {}, el("span", {}, "usual"), el("span", {}, "odd"));
   const advice = el("p.quiet", {}, "The picture is compared with itself only. Drag a box to inspect just one part.");
-  const panel = el("section.card.panel", {}, verdict, sensitivity, opacity, el("div", {}, el("div.ramp"), scale), advice, everything);
+  const panel = el(
+    "section.card.panel",
+    {},
+    verdict,
+    sensitivity,
+    opacity,
+    el("div", {}, el("div.ramp"), scale),
+    advice,
+    everything,
+  );
   return [subject("irregularity", picture), el("div.split.aside", {}, el("section.card.place", {}, board.node), panel)];
 }
 
 /** `onvalue` is called now and at every move, and gives the text for the value. */
 function slider(label, [min, max], value, onvalue) {
-  const [input, output] = [el("input", { type: "range", min, max, step: 0.05, value, "aria-label": label }), el("output")];
+  const [input, output] = [
+    el("input", { type: "range", min, max, step: 0.05, value, "aria-label": label }),
+    el("output"),
+  ];
   const show = (number) => (input.ariaValueText = output.value = onvalue(number));
   input.addEventListener("input", () => show(input.valueAsNumber));
   show(value);

@@ -45,7 +45,8 @@ async function draw({ moved }) {
   const [own, place] = [++turn, { ...here(), memory: memoryOf(location.hash) }];
   const top = moved ? (!place.id && place.memory.top) || 0 : scrollY;
   const focused = main.contains(document.activeElement) && document.activeElement;
-  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === address(place.section) ? "page" : null;
+  for (const tab of document.querySelectorAll("nav a"))
+    tab.ariaCurrent = tab.hash === address(place.section) ? "page" : null;
   const waiting = moved && setTimeout(() => own === turn && fill(main, loading("Loading…")), PATIENCE_MS);
   const content = await contentOf(place);
   clearTimeout(waiting);
@@ -53,8 +54,10 @@ async function draw({ moved }) {
   fill(main, content);
   const title = main.querySelector("h1, h2");
   document.title = `${title.dataset.title ?? title.textContent} · motifind`;
+  const chosen = main.querySelector(".crop[aria-pressed=true]");
+  chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
   scrollTo(0, top);
-  const target = focused?.matches?.(".crop") && !moved ? main.querySelector(".crop[aria-pressed=true]") : main;
+  const target = focused && !moved && focused.matches(".crop") ? chosen : main;
   if (focused || (moved && own > 1)) target?.focus({ preventScroll: true });
 }
 

@@ -19,8 +19,14 @@ export async function askToMerge(pattern) {
     patternCard(el("button.card.pattern", { hidden: other.id === pattern.id, onclick: () => merge(other) }), other);
   const list = el("div.figures.gallery");
   const show = patternList(list, choice);
-  if ((await show("")).total < 2) fill(list, notice("There is no other pattern", "Add pictures, and more may be found."));
-  const controls = el("div.controls", {}, filter("Filter by name", "", show), button("Cancel", () => dialog.close()));
+  if ((await show("")).total < 2)
+    fill(list, notice("There is no other pattern", "Add pictures, and more may be found."));
+  const controls = el(
+    "div.controls",
+    {},
+    filter("Filter by name", "", show),
+    button("Cancel", () => dialog.close()),
+  );
   document.querySelector("main").append(fill(dialog, el("div.over", {}, el("h2", {}, title), controls), list));
   dialog.showModal();
 }

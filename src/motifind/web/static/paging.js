@@ -3,16 +3,19 @@
 import { button, el, fill } from "./dom.js";
 import { told } from "./notices.js";
 
-const MOST_AT_ONCE = 500;
+const MOST_AT_ONCE = 500; // that the API gives
 
 /**
  * Fills `list` from `fetchPage(offset, limit)`, which gives `{nodes, total}`, and returns the total.
  * `memory.shown` keeps how far the list had come, for a return to it.
  */
-export async function paged(list, size, fetchPage, memory = {}) {
+export async function paged(list, size, fetchPage, memory = {}, most = MOST_AT_ONCE) {
   let shown = 0;
   let busy = false;
-  const more = button("Show more", told(() => extend(size)));
+  const more = button(
+    "Show more",
+    told(() => extend(size)),
+  );
   const end = el("div.end", {}, more);
   const sight = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && more.click(), { rootMargin: "300px" });
 
@@ -30,7 +33,7 @@ export async function paged(list, size, fetchPage, memory = {}) {
     return total;
   }
 
-  return extend(Math.min(Math.max(size, memory.shown ?? 0), MOST_AT_ONCE));
+  return extend(Math.min(Math.max(size, memory.shown ?? 0), most));
 }
 
 /** The same for items that are all at hand. */
@@ -39,7 +42,7 @@ export function unrolled(list, size, items, draw, memory) {
     nodes: items.slice(offset, offset + limit).map((item, n) => draw(item, offset + n)),
     total: items.length,
   });
-  return paged(list, size, slice, memory);
+  return paged(list, size, slice, memory, Infinity);
 }
 
 /** A box that narrows a list as one types. */

@@ -44,16 +44,28 @@ export async function patternView({ id, options }) {
     event.preventDefault();
     if (instances[chosen + STEPS[event.key]]) pick(chosen + STEPS[event.key])?.focus();
   });
-  await unrolled(crops, PAGE, instances, (instance, n) => cropButton(instance, n, () => pick(n)), { shown: chosen + 1 });
-  (choose(chosen) ?? crops.firstChild).tabIndex = 0;
-  const aligned = el("section.card", {}, el("h2", {}, "Instances ", el("span.quiet", {}, "straightened to line up")), crops);
+  await unrolled(crops, PAGE, instances, (instance, n) => cropButton(instance, n, () => pick(n)), {
+    shown: chosen + 1,
+  });
+  choose(chosen);
+  const aligned = el(
+    "section.card",
+    {},
+    el("h2", {}, "Instances ", el("span.quiet", {}, "straightened to line up")),
+    crops,
+  );
   const columns = el("div.split", {}, el("div.stack", {}, aligned, compare.node), place);
   return [header(pattern), timelines(videos, pattern.id, pick), columns];
 }
 
 function header(pattern) {
   const placeholder = `Pattern ${pattern.id}`;
-  const name = el("input.title", { value: pattern.name, placeholder, maxlength: 200, "aria-label": "The pattern's name" });
+  const name = el("input.title", {
+    value: pattern.name,
+    placeholder,
+    maxlength: 200,
+    "aria-label": "The pattern's name",
+  });
   const rename = told(async () => {
     const text = name.value.trim();
     await decide(pattern, "name", { name: text }, text ? `Named “${text}”.` : "The name is gone.");
@@ -74,7 +86,10 @@ function header(pattern) {
   );
   const controls = [
     button("Rename", () => name.select(name.focus())),
-    button("Merge with…", told(() => askToMerge(pattern))),
+    button(
+      "Merge with…",
+      told(() => askToMerge(pattern)),
+    ),
     button("Hide", hide),
   ];
   return el("header.masthead", {}, words, el("div.controls", {}, controls));
@@ -101,13 +116,20 @@ function inPlace(pattern, instance) {
   const others = pattern.instances.filter((other) => other.picture.id === picture.id && other !== instance);
   const sheet = plate(picture, LARGE, [instance, ...others], pattern.id);
   const search = link("Search for this", address("search", picture.id, { box: boxText(instance.box) }));
-  const actions = el("div.controls", {}, search, button("Reject instance", () => reject(pattern, instance)));
+  const actions = el(
+    "div.controls",
+    {},
+    search,
+    button("Reject instance", () => reject(pattern, instance)),
+  );
   return [sheet, el("div.under", {}, el("span.name", { title: picture.name }, picture.name), actions)];
 }
 
 const reject = told(async (pattern, { picture, box }) => {
   const last = pattern.count <= 2;
-  const outcome = last ? "Rejected. One instance alone is no pattern, so this one is gone." : `Rejected in ${picture.name}.`;
+  const outcome = last
+    ? "Rejected. One instance alone is no pattern, so this one is gone."
+    : `Rejected in ${picture.name}.`;
   await decide(pattern, "reject", { picture: picture.id, box }, outcome);
   if (last) go(address("patterns"));
   else refresh();

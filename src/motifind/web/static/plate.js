@@ -40,5 +40,9 @@ export function heat(node, source) {
 /** A small plate that leads somewhere. */
 export function tile(picture, href, regions = [], ...badges) {
   const caption = el("figcaption", { title: picture.name }, el("span.name", {}, picture.name), ...badges);
-  return el("a.card.tile", { href }, el("figure", {}, el("div.mount", {}, plate(picture, THUMBNAIL, regions)), caption));
+  return el(
+    "a.card.tile",
+    { href },
+    el("figure", {}, el("div.mount", {}, plate(picture, THUMBNAIL, regions)), caption),
+  );
 }

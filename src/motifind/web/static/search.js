@@ -35,8 +35,16 @@ export async function searchView({ id, options }) {
 
   if (initial) search(initial);
   else fill(results, notice("Drag a box round an object", "Every picture that shows it will appear here, outlined."));
-  const under = el("div.under", {}, el("span.quiet", {}, "Drag to draw a box."), button("Use the whole picture", () => ask(whole)));
-  return [subject("search", picture), el("div.split.even", {}, el("section.card.place", {}, board.node, under), results)];
+  const under = el(
+    "div.under",
+    {},
+    el("span.quiet", {}, "Drag to draw a box."),
+    button("Use the whole picture", () => ask(whole)),
+  );
+  return [
+    subject("search", picture),
+    el("div.split.even", {}, el("section.card.place", {}, board.node, under), results),
+  ];
 }
 
 async function hitsOf(hits, query) {
@@ -57,7 +65,14 @@ async function hitsOf(hits, query) {
     return [el("h2", { role: "status" }, `${title} `, el("span.quiet", {}, aside)), list];
   };
   const found = confirmed.length
-    ? await group("confirmed", confirmed, `Found in ${counted(confirmed.length, "picture")}`, "choose one to search from it")
+    ? await group(
+        "confirmed",
+        confirmed,
+        `Found in ${counted(confirmed.length, "picture")}`,
+        "choose one to search from it",
+      )
     : [notice("Not found", "Try a tighter box, round the part that has the most detail.")];
-  return guesses.length ? [...found, ...(await group("guesses", guesses, "Guesses", "alike, but not confirmed"))] : found;
+  return guesses.length
+    ? [...found, ...(await group("guesses", guesses, "Guesses", "alike, but not confirmed"))]
+    : found;
 }

@@ -16,5 +16,10 @@ export function subject(section, picture, summary) {
   });
   const back = el("a.back", { href: address(section) }, "All pictures");
   const words = el("div", {}, back, el("h1", {}, picture.name), el("p.quiet", {}, summary));
-  return el("header.masthead", {}, words, el("div.controls", {}, isUpload(picture) && add, link(label, address(other, picture.id))));
+  return el(
+    "header.masthead",
+    {},
+    words,
+    el("div.controls", {}, isUpload(picture) && add, link(label, address(other, picture.id))),
+  );
 }

@@ -13,9 +13,20 @@ export function timelines(videos, tone, onpick) {
     const marks = spans.map(({ start, end, instance }) => {
       const title = `${clock(start)} to ${clock(end)}`;
       const place = { "--from": start / (duration || 1), "--to": end / (duration || 1) };
-      return el(`button.tone-${tone % 8}`, { title, "aria-label": `${name}, ${title}`, ...place, onclick: () => onpick(instance) });
+      return el(`button.tone-${tone % 8}`, {
+        title,
+        "aria-label": `${name}, ${title}`,
+        ...place,
+        onclick: () => onpick(instance),
+      });
     });
-    const ends = el("div.ends.quiet", {}, el("span", {}, clock(0)), el("span.name", {}, name), el("span", {}, clock(duration)));
+    const ends = el(
+      "div.ends.quiet",
+      {},
+      el("span", {}, clock(0)),
+      el("span.name", {}, name),
+      el("span", {}, clock(duration)),
+    );
     return el("div", {}, el("div.track", {}, marks), ends);
   };
   return videos.length > 0 && el("section.card.timelines", {}, el("h2", {}, "On screen"), videos.map(track));
