@@ -21,9 +21,8 @@ STRONG_EDGE = 0.35  # tolerances a pixel, at which an edge counts half
 OPAQUE = 0.9  # the most of a pattern's pixels that are expected to agree, which caps the evidence against
 BEST_SHARE = 0.4  # of the pairs of pictures, heard at each pixel: fewer see past more occlusion, and more chance
 OWN_BIAS = 0.6  # as COLOUR_BIAS, where one picture is judged alone
-MIN_PICTURES = 4
-STROKE = 0.3
-STROKE_FLAT = 3.0
+STROKE = 3.8  # minus the log of the chance that so many edges face one way by accident
+STROKE_FLAT = 1.5  # as FLAT: low, since strokes may be faint
 _SMALL, _LARGE = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 
 
@@ -38,7 +37,7 @@ class Agreement:
     sameness: float
     """The share of the texture that agrees, over the whole canvas."""
     strokes: Array
-    """1 where nearly all pictures have an edge that faces one way: what a see-through pattern has in place of colours."""
+    """1 where nearly all pictures have an edge that faces one way: all that a see-through pattern shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +83,13 @@ def _luma_chroma(pixels: Array) -> Array:
 
 
 def _strokes(patches: Sequence[_Patch]) -> Array:
-    if len(patches) < MIN_PICTURES:
+    if len(patches) <= STROKE:
         return np.zeros_like(patches[0].reached)
     directions = [
         p.gradient * (p.reached / np.sqrt((p.gradient * p.gradient).sum(0) + np.float32(STROKE_FLAT))) for p in patches
     ]
     coherence = np.hypot(*np.mean(directions, 0))
-    return np.asarray(coherence > STROKE + 0.85 / math.sqrt(len(patches)), np.uint8)
+    return np.asarray(len(patches) * coherence**2 > STROKE, np.uint8)
 
 
 def _upper_mean(maps: Sequence[Array]) -> Array:
