@@ -84,7 +84,7 @@ def _run(job: Job, work: Callable[[Job], None]) -> None:
         job.outcome = "done"
     except motifind.CancelledError:
         job.message = (
-            "Cancelled." if job.kind == "export" else "Cancelled. Starting again carries on from what was saved."
+            "Cancelled." if job.kind == "export" else "Cancelled. The next run carries on from what was saved."
         )
         job.outcome = "cancelled"
     except motifind.MotifindError as error:

@@ -107,7 +107,8 @@ function barOf(job) {
 
 function advance(bar, job) {
   const meter = bar.querySelector("progress");
-  if (job.total) meter.value = job.done / job.total;
+  if (job.done) meter.value = job.done / job.total;
+  else meter.removeAttribute("value");
   const steps = job.total ? ` ${job.done.toLocaleString("en")} of ${job.total.toLocaleString("en")}` : "";
   fill(bar.querySelector("span"), job.state === "cancelling" ? "Stopping…" : job.stage + steps);
 }

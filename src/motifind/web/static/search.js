@@ -34,7 +34,7 @@ export async function searchView({ id, options }) {
   }
 
   if (initial) search(initial);
-  else fill(results, notice("Drag a box round an object", "Every picture that shows it will appear here, outlined."));
+  else fill(results, notice("Drag a box round an object", "The pictures that show it will appear here, outlined."));
   const under = el(
     "div.under",
     {},
