@@ -10,7 +10,7 @@ import { loading, notice } from "./notices.js";
 import { filter, paged } from "./paging.js";
 import { tile } from "./plate.js";
 
-const PAGE = 36;
+const PAGE = 24;
 const WORDS = {
   search: ["Where else is it?", "Choose a picture, then drag a box round the object."],
   irregularity: [

@@ -8,7 +8,7 @@ import { button, counted, el, fill, heading, link } from "./dom.js";
 import { loading, notice } from "./notices.js";
 import { filter, paged } from "./paging.js";
 
-const PAGE = 24;
+const PAGE = 12;
 const MOSAIC = 4; // cells
 
 export const tag = (pattern) => el(`span.tag.tone-${pattern.id % 8}`, {}, `${pattern.id}`);
