@@ -89,7 +89,7 @@ class Snapshot:
     @functools.cached_property
     def inverted(self) -> InvertedFile:
         """The inverted file of an index of the default method."""
-        vocabulary = Vocabulary(self.vocabulary["centres"]) if self.vocabulary else None
+        vocabulary = Vocabulary(self.vocabulary) if self.vocabulary else None
         return InvertedFile(vocabulary, self.shelves, len(self))
 
 
