@@ -152,6 +152,8 @@ class Pattern:
     id: int
     score: float
     instances: tuple[Instance, ...]
+    name: str | None = None
+    """What a person called it in review."""
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -161,6 +163,7 @@ class Pattern:
     def to_dict(self) -> Json:
         return {
             "id": self.id,
+            "name": self.name,
             "score": round(self.score, 3),
             "instances": [i.to_dict() for i in self.instances],
             "spans": [span.to_dict() for span in self.spans],
