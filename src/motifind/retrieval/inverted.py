@@ -9,7 +9,7 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.execution.runner import Runner
+from motifind.execution.runner import SERIAL, Runner
 from motifind.features.encoding import Encoded, unpacked
 from motifind.matching.match_sets import Matches, within_radius
 from motifind.matching.neighbours import FAR, Lists, Neighbours, signatures
@@ -78,14 +78,20 @@ class InvertedFile:
         shelf = Shelf(columns, starts, np.arange(len(pictures)), postings(columns, vocabulary, runner))
         return cls(vocabulary, [shelf], len(pictures))
 
-    def matches(self, query: Encoded, effort: Effort) -> tuple[Matches, Array]:
-        """The match-sets of a query's primitives across the collection, and the picture that each match lies in."""
-        found = Neighbours.none(len(query), effort.neighbours)
-        probes = self._vocabulary.probes(query.codes, effort.probes) if self._vocabulary else None
-        for shelf, lists, first in zip(self._shelves, self._lists, self._firsts, strict=False):
-            lists.search(
-                query.codes, probes if shelf.postings else None, query.mirrors, found, first, effort.sign_changes
-            )
+    def matches(self, query: Encoded, effort: Effort, runner: Runner = SERIAL) -> tuple[Matches, Array]:
+        """The match-sets of a query's primitives across the collection, and the picture that each match lies in.
+
+        The threads of `runner` share the primitives.
+        """
+        found, step = Neighbours.none(len(query), effort.neighbours), -(-len(query) // runner.workers) or 1
+
+        def search(rows: slice) -> None:
+            codes, best = query.codes[rows], Neighbours(found.labels[rows], found.distances[rows])
+            probes = self._vocabulary.probes(codes, effort.probes) if self._vocabulary else None
+            for shelf, lists, first in zip(self._shelves, self._lists, self._firsts, strict=False):
+                lists.search(codes, probes if shelf.postings else None, query.mirrors, best, first, effort.sign_changes)
+
+        list(runner.map(search, [slice(start, start + step) for start in range(0, len(query), step)]))
         strangers = found.distances[:, -1].clip(effort.nearest_stranger, FAR)
         matches = within_radius(found, strangers, effort.radius, query.poses, self._poses)
         pictures = self._owners[np.searchsorted(self._starts, matches.second, "right") - 1]
@@ -106,8 +112,8 @@ class InvertedFile:
 
     def _rows(self, column: str, numbers: Array, out: Array) -> Array:
         for shelf, (first, stop) in zip(self._shelves, itertools.pairwise(self._firsts), strict=True):
-            own = np.flatnonzero((numbers >= first) & (numbers < stop))
-            out[own] = shelf.columns[column].take(numbers[own] - first, 0)
+            if len(own := np.flatnonzero((numbers >= first) & (numbers < stop))):
+                out[own] = shelf.columns[column].take(numbers[own] - first, 0)
         return out
 
 

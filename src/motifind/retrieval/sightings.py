@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.execution.runner import SERIAL, Runner
 from motifind.features.colour import unlikeness
 from motifind.features.encoding import Encoded
 from motifind.matching.verification import Fits
@@ -37,10 +38,15 @@ class Sightings:
 
 
 def sightings(
-    index: InvertedFile, query: Encoded, effort: Effort, least: float = LEAST, barred: Sequence[int] = ()
+    index: InvertedFile,
+    query: Encoded,
+    effort: Effort,
+    least: float = LEAST,
+    barred: Sequence[int] = (),
+    runner: Runner = SERIAL,
 ) -> Sightings:
     """Search with a fixed effort, for fits that score `least` or more in pictures other than the `barred` ones."""
-    matches, pictures = index.matches(query, effort)
+    matches, pictures = index.matches(query, effort, runner)
     if barred:
         allowed = ~np.isin(pictures, barred)
         matches, pictures = matches[allowed], pictures[allowed]
@@ -53,13 +59,13 @@ def sightings(
     return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
 
 
-def all_sightings(index: InvertedFile, query: Encoded, effort: Effort) -> Iterator[Sightings]:
+def all_sightings(index: InvertedFile, query: Encoded, effort: Effort, runner: Runner = SERIAL) -> Iterator[Sightings]:
     """Search, and then search ever deeper for as long as clear sightings crowd out the neighbours.
 
     A deeper search asks only for the primitives that took part in most of those sightings.
     """
     while True:
-        yield (found := sightings(index, query, effort))
+        yield (found := sightings(index, query, effort, runner=runner))
         clear = found.clarity >= 1
         if clear.sum() <= CROWDED * effort.neighbours or effort.neighbours >= MAX_NEIGHBOURS:
             return

@@ -24,6 +24,7 @@ from motifind.storage.snapshot import Snapshot
 ASKING = Effort(neighbours=48, probes=14, sign_changes=18, radius=0.97, nearest_stranger=0.15)
 EXPANDING = Effort(neighbours=32, probes=8, sign_changes=17, radius=0.97, nearest_stranger=0.15)
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
+PLENTY = 150  # direct hits from which one round will do
 EXPANSION_BUDGET = 300  # primitives of one hit
 TRUSTED = 2.5  # the clarity from which a hit's sightings count in full
 VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
@@ -101,9 +102,9 @@ class Ranking:
 def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
     """Search for the primitives in a box with these corners."""
     ranking = Ranking(len(snapshot), snapshot.inverted.rarity)
-    for found in all_sightings(snapshot.inverted, primitives, ASKING):
+    for found in all_sightings(snapshot.inverted, primitives, ASKING, runner):
         ranking.absorb(found, Find(corners, False, np.inf))
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS if len(ranking.finds) < PLENTY else 1):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
         for (picture, find), found in zip(
             hits, list(runner.map(functools.partial(_expand, snapshot), hits)), strict=True
@@ -120,7 +121,8 @@ def _expand(snapshot: Snapshot, hit: tuple[int, Find]) -> Sightings:
 
 def _spread(points: Array) -> float:
     """The side of a square that `points` would fill evenly. By medians, so that a few strays do not widen it."""
-    return 2.5 * float(np.median(np.linalg.norm(points - np.median(points, 0), axis=1)))
+    half = len(points) // 2
+    return 2.5 * float(np.sort(np.hypot(*(points - np.sort(points, 0)[half]).T))[half])
 
 
 def _is_taken(find: Find, corners: Array, inliers: Array) -> bool:
@@ -132,7 +134,7 @@ def _projected(fit: Fit, corners: Array) -> Array:
     """The corners under a fit; in perspective, where enough inliers show one and it stays near the affine map."""
     affine = geometry.moved(fit.matrix, corners)
     if len(fit.inliers) >= PERSPECTIVE_INLIERS:
-        matrix = cv2.findHomography(fit.points[0][:100], fit.points[1][:100])[0]
+        matrix = cv2.findHomography(fit.points[0][:40], fit.points[1][:40])[0]
         if matrix is not None and geometry.plausible(matrix, corners):
             perspective = geometry.moved(matrix, corners)
             if np.abs(perspective - affine).max() < 0.3 * np.sqrt(geometry.area(affine)):
