@@ -47,7 +47,7 @@ class FilteredSift(Sift):
 class FilteredScheme(SiftScheme):
     def columns(self, pixels: Array) -> Arrays:
         size = pixels.shape[1::-1]
-        return encode_rare_first(FilteredSift(), pixels, primitive_budget(*size))[: listed_budget(*size)].columns()
+        return encode_rare_first(FilteredSift(), pixels, primitive_budget(*size), listed_budget(*size)).columns()
 
 
 def indexed(suite: Suite, index: Path, scheme: SiftScheme, runner: Runner) -> Snapshot:

@@ -98,6 +98,14 @@ def test_a_corner_watermark_does_not_join_its_photos():
     assert all(cv2.contourArea(np.float32(i.polygon)) < 0.15 * 480 * 360 for p in patterns for i in p.instances)
 
 
+def test_a_watermark_is_found_even_where_it_is_too_faint_to_match():
+    pictures, mark = [clutter(n) for n in range(7)], lettering(["Archive", "(c) 1987"], (255, 255, 255), 30, frame=True)
+    for n, picture in enumerate(pictures[:6]):
+        paste(picture, mark, (120 + 40 * n, 100 + 30 * n), opacity=0.8 if n < 4 else 0.25)
+    [pattern] = motifind.discover(pictures).patterns
+    assert located(pattern) == [0, 1, 2, 3, 4, 5]
+
+
 def test_a_translucent_word_tiled_across_photos_is_one_pattern():
     pictures, word = [clutter(n, (640, 480)) for n in range(3)], lettering(["Sample"], (255, 255, 255))
     for n, picture in enumerate(pictures):

@@ -10,11 +10,10 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.discovery import links, motifs
+from motifind.discovery import drawing, links, membership, motifs
 from motifind.discovery.candidates import Candidates, Pair
 from motifind.discovery.links import Lead, Link
 from motifind.discovery.motifs import Member, Motif
-from motifind.discovery.reconciling import SETTING_SHARE
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 
@@ -38,7 +37,7 @@ class Growth:
 
     def explained(self, view: View) -> list[Array]:
         """The outlines of the objects found in a view. A scene explains nothing, since objects may lie in it."""
-        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if motif.fill < SETTING_SHARE]
+        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if motif.is_object]
 
     def follow(self, pairs: Sequence[Pair]) -> None:
         """Add the motifs that link `pairs`, which come best first."""
@@ -95,7 +94,7 @@ class Growth:
                 found = links.Comparison(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
                 if (
-                    motifs.is_whole(found, motif.agreement)
+                    membership.is_whole(found, motif.agreement)
                     and links.convincing(lead.fit, found)
                     and geometry.plausible(matrix, motif.outline)
                 ):
@@ -107,17 +106,17 @@ class Growth:
     def _is_shared_detail(self, lead: Lead) -> bool:
         """Whether both ends lie in known objects. Since those are not alike as wholes, they only share a part."""
         ends = zip((lead.first, lead.second), lead.fit.points, strict=True)
-        return all(any(motif.fill < SETTING_SHARE for motif, _ in self._holders(*end)) for end in ends)
+        return all(any(motif.is_object for motif, _ in self._holders(*end)) for end in ends)
 
     def _found(self, link: Link) -> None:
         """Start a motif, and let its exemplar search for the other instances."""
-        motif = motifs.found_on(link)
+        motif = drawing.found_on(link)
         before = geometry.area(motif.outline)
         if self._search(motif, motif.members[0]):
-            motifs.redraw(motif)
-            if not 1 / motifs.SETTLED < geometry.area(motif.outline) / before < motifs.SETTLED:
+            drawing.redraw(motif)
+            if not 1 / drawing.SETTLED < geometry.area(motif.outline) / before < drawing.SETTLED:
                 self._search(motif, motif.members[0])
-        if motif.agreement < motifs.CLEAN and len(motif.members) > 2:
+        if motif.agreement < membership.CLEAN and len(motif.members) > 2:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
         if not motif.is_scene and (negative := motif.exemplar.negative(motif.outline)):
@@ -129,7 +128,7 @@ class Growth:
     def _search(self, motif: Motif, scout: Member) -> bool:
         """Add members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
         outline, before = geometry.moved(scout.matrix, motif.outline), len(motif.members)
-        task = functools.partial(motifs.members_in, scout.view, outline, motif.agreement)
+        task = functools.partial(membership.members_in, scout.view, outline, motif.agreement)
         likely, places = self._candidates.views_like(scout.view, scout.view.within(outline)), motif.places()
         while views := list(itertools.islice(likely, VIEWS_AT_ONCE)):
             # The exemplar has already looked for further copies in the views that have one.

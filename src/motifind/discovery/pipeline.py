@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from motifind.discovery.candidates import Candidates, EachAlone, EveryPair
+from motifind.discovery.drawing import finish
 from motifind.discovery.growth import Growth
-from motifind.discovery.motifs import Motif, appears_in, finish
+from motifind.discovery.membership import appears_in
+from motifind.discovery.motifs import Motif
+from motifind.discovery.overlays import add_faint_members
 from motifind.discovery.patterns import number, patterns_of, voting_maps
 from motifind.discovery.reconciling import reconciled
 from motifind.discovery.state import Memory
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from motifind.retrieval.inverted import InvertedFile
 
 SMALL_SET = 16  # pictures of which every pair is compared
+LARGE_SET = 600  # files beyond which pictures keep only the primitives that an index would, for time and memory
 WAVE = 128  # pictures that propose partners together. Later waves skip what earlier ones explained
 SAVE_EVERY = 15.0  # seconds of work that a kill may lose
 
@@ -60,8 +64,11 @@ def find_patterns(
 
     `index` gives the inverted file of the views, which only a large collection needs.
     """
-    _grow_motifs(views, _candidates(views, rules, runner, index), runner, memory)
+    candidates, fresh = _candidates(views, rules, runner, index), [view for view in views if view not in memory.done]
+    _grow_motifs(fresh, candidates, runner, memory)
     memory.motifs = reconciled(memory.motifs)
+    if rules.scope is not Scope.WITHIN:
+        add_faint_members(memory.motifs, fresh, candidates, runner)
     motifs = [motif for motif in memory.motifs if rules.admits(motif)]
     finish(motifs, runner)
     memory.last_number = number(motifs, memory.last_number)
@@ -79,9 +86,8 @@ def _candidates(views: Sequence[View], rules: Rules, runner: Runner, index: Call
     return Shortlist(views, index(), runner)
 
 
-def _grow_motifs(views: Sequence[View], candidates: Candidates, runner: Runner, memory: Memory) -> None:
+def _grow_motifs(waiting: Sequence[View], candidates: Candidates, runner: Runner, memory: Memory) -> None:
     growth, saved = Growth(memory.motifs, candidates, runner), time.monotonic()
-    waiting = [view for view in views if view not in memory.done]
     for start in range(0, len(waiting), WAVE):
         runner.report("Comparing", start, len(waiting))
         wave = waiting[start : start + WAVE]

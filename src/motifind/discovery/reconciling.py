@@ -19,7 +19,6 @@ ON_TOP = 0.6  # of the smaller outline
 MIN_MEETINGS = 0.3  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
 MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
 MAJORITY = 1.5  # times the larger motif's members, from which the smaller one's outline is the one to keep
-SETTING_SHARE = 0.2  # of its pictures: what lies in a motif this large is an object in a setting, not a detail
 ALIKE = 0.7  # of the larger outline's area
 MIN_OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
@@ -51,7 +50,7 @@ def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
                 _absorb(whole, part, *max(met, key=lambda meeting: meeting[0].score * meeting[1].score))
     housed: defaultdict[Motif, set[Member]] = defaultdict(set)
     for (whole, part), met in _meetings(list(kept)).items():
-        if whole.fill < SETTING_SHARE and not (len(met) == len(whole.members) < len(part.members)):
+        if whole.is_object and not (len(met) == len(whole.members) < len(part.members)):
             housed[part] |= {inner for _, inner in met}
     return [m for m in kept if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
 

@@ -12,12 +12,14 @@ from motifind.discovery.candidates import Pair, Wave
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.features.encoding import Encoded
+from motifind.media.sizes import listed_budget
 from motifind.retrieval.inverted import Effort, InvertedFile
 from motifind.retrieval.sightings import all_sightings, sightings
 
 # Every picture asks with little effort, since one link is enough to start a pattern; its exemplar then asks hard.
 PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.15, rare=True)
 COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.15, rare=True)
+ASKING_SHARE = 0.7  # of its listed primitives, with which a picture asks for partners
 MIN_PAIR_SCORE = 0.8  # lower finds fainter patterns, and compares more unrelated pictures
 MIN_VIEW_SCORE = 0.5
 PARTNERS = 2  # for one region of a picture: enough to span a pattern's instances without comparing all their pairs
@@ -57,7 +59,7 @@ class Shortlist:
 def _proposals(index: InvertedFile, job: tuple[View, Sequence[Array], list[int]]) -> list[Proposal]:
     """The best partners for each region of a view that nothing explains yet, other than the view's own kin."""
     view, explained, kin = job
-    query = view.listed
+    query = view.primitives[: round(ASKING_SHARE * listed_budget(*view.size))]
     for polygon in explained:
         query = query[~geometry.inside(polygon, query.xy)]
     fits = sightings(index, query, PAIRING, MIN_PAIR_SCORE, kin).fits

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +67,7 @@ class View:
         )
         found = encode(Sift(), np.ascontiguousarray(pixels[y0:y1, x0:x1]), SEARCH_BUDGET)
         found.poses[:, :2] += x0, y0
-        return replace(self, source=InMemory(pixels, 0), held=found, cache=PixelCache())
+        return View(Picture(None, *self.size), self.size, InMemory(pixels, 0), found, PixelCache(), self.seed)
 
     def pyramid(self) -> Pyramid | None:
         """None if the source is offline, or no longer the picture that was indexed."""
@@ -78,9 +78,16 @@ class View:
 
 
 def view_of(
-    extractor: Extractor, cache: PixelCache, seed: int, source: Source, picture: Picture, pixels: Array
+    extractor: Extractor,
+    cache: PixelCache,
+    seed: int,
+    source: Source,
+    picture: Picture,
+    pixels: Array,
+    lean: bool = False,
 ) -> View:
-    """Extract a decoded picture's primitives."""
+    """Extract a decoded picture's primitives; if `lean`, only as many as an index keeps."""
     size = pixels.shape[1], pixels.shape[0]
     cache.put(picture, pixels)
-    return View(picture, size, source, encode_rare_first(extractor, pixels, primitive_budget(*size)), cache, seed)
+    primitives = encode_rare_first(extractor, pixels, primitive_budget(*size), listed_budget(*size) if lean else None)
+    return View(picture, size, source, primitives, cache, seed)

@@ -21,10 +21,15 @@ FAINTEST_INK = 12  # chroma levels away from the paper's
 INK_SHARE = 0.15  # of the budget
 
 
-def encode_rare_first(extractor: Extractor, pixels: Array, budget: int) -> Encoded:
-    """A picture's primitives with their rarity. Common ones move back, so that a stamp outlasts the text round it."""
-    found = _rated(encode(extractor, pixels, budget))
-    if (found.rarity < 128).sum() > CROWDED * len(found):
+def encode_rare_first(extractor: Extractor, pixels: Array, budget: int, keep: int | None = None) -> Encoded:
+    """A picture's primitives with their rarity. Common ones move back, so that a stamp outlasts the text round it.
+
+    If only the best `keep` are wanted, the whole `budget` is spent only on a page of text, where the rare ones hide.
+    """
+    found = _rated(encode(extractor, pixels, keep or budget))
+    if (found.rarity < 128).sum() > (CROWDED / 2 if keep else CROWDED) * len(found):
+        if keep:  # among fewer primitives, fewer look common
+            return encode_rare_first(extractor, pixels, budget)[:keep]
         found = _with_ink(found, extractor, pixels, budget)
     return found[np.argsort((np.arange(len(found)) + len(found) / 8) / found.rarity, kind="stable")]
 

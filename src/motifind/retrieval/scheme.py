@@ -42,7 +42,7 @@ class SiftScheme:
 
     def columns(self, pixels: Array) -> Arrays:
         size = pixels.shape[1], pixels.shape[0]
-        return encode_rare_first(Sift(), pixels, primitive_budget(*size))[: listed_budget(*size)].columns()
+        return encode_rare_first(Sift(), pixels, primitive_budget(*size), listed_budget(*size)).columns()
 
     def samples(self, primitives: int) -> int:
         return vocabularies.samples_for(primitives)

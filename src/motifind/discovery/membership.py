@@ -1,0 +1,72 @@
+"""Finding the instances of a motif in a picture."""
+
+import functools
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.discovery import links
+from motifind.discovery.motifs import Member, Motif, few, is_free
+from motifind.discovery.views import View
+from motifind.matching.alignment import Alignment
+from motifind.matching.distinctness import is_distinct
+from motifind.matching.verification import Fit
+
+MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
+CLEAN = 0.6  # the agreement of crisp copies. Below it a pattern is faint or varies, and less is asked of its members
+MIN_LIKENESS = 0.2  # of the agreement that is usual for the pattern: lower admits things that share only a frame
+MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
+MEMBER_RADIUS = 0.8  # of the match-sets: wider than for a lead, for the same reason
+MISSES = 2  # fits in one picture that may fail before the weaker ones are dropped
+
+
+def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, list[Array]]) -> list[Member]:
+    """The instances of an exemplar in a view, other than at the places already taken."""
+    view, taken = job[0], list(job[1])
+    primitives, comparison = exemplar.within(outline), functools.cache(lambda: links.Comparison(exemplar, view))
+    found, misses = [], 0
+    for fit in links.voted_fits(exemplar, primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
+        if any(geometry.inside(place, fit.points[1]).mean() > 0.5 for place in taken):
+            continue
+        if not is_free(fit.matrix, outline, taken):
+            continue
+        alignment = is_distinct(exemplar.primitives, view.primitives, fit.matrix, outline) and _aligned(
+            comparison(), fit, outline
+        )
+        if (
+            alignment
+            and links.convincing(fit, alignment, usual)
+            and is_whole(alignment, usual)
+            and is_free(alignment.matrix, outline, taken)
+        ):
+            found.append(Member(view, alignment.matrix, alignment.share, few(fit.points[1])))
+            taken.append(geometry.moved(alignment.matrix, outline))
+        elif (misses := misses + 1) >= MISSES:
+            break
+    return found
+
+
+def _aligned(comparison: links.Comparison, fit: Fit, outline: Array) -> Alignment:
+    """Over the whole outline. A fit from one corner of it is first made exact there."""
+    matrix, region = fit.matrix, links.surroundings(fit)
+    if geometry.area(region) < 0.4 * geometry.area(outline):
+        if not (near := comparison.align(matrix, region, fit.points[0], links.MIN_WINDOWS / 3)).score:
+            return near
+        matrix = near.matrix
+    return comparison.align(matrix, outline, fit.points[0], links.needed(fit) / 3)
+
+
+def is_whole(alignment: Alignment, usual: float) -> bool:
+    """Whether an alignment over a pattern's outline shows the pattern, and not just one part of it.
+
+    `usual` is the share on which the known members agree.
+    """
+    return (
+        alignment.extent >= MIN_EXTENT * min(usual / CLEAN, 1)
+        and alignment.share >= MIN_LIKENESS * usual
+        and alignment.score >= links.MIN_WINDOWS
+    )
+
+
+def appears_in(motif: Motif, view: View) -> bool:
+    """Whether a picture from outside the collection shows the motif."""
+    return bool(members_in(motif.exemplar, motif.outline, motif.agreement, (view, [])))
