@@ -70,7 +70,7 @@ def test_faint_ground_keeps_a_share_of_the_budget_beside_busy_ground(monkeypatch
 
 def test_tiles_find_what_the_whole_picture_has_once_each(monkeypatch):
     picture = scenes.clutter(0, (640, 480))
-    monkeypatch.setattr(sift, "MAX_ZOOM", 1)
+    monkeypatch.setattr(sift, "ZOOMED_PIXELS", 1)
     whole = Sift()(picture, 50_000)
     monkeypatch.setattr(tiles, "WHOLE_PIXELS", 200_000)
     monkeypatch.setattr(tiles, "TILE", 320)

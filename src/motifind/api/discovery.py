@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from motifind.api.outcome import Outcome, held_inputs
-from motifind.discovery.pipeline import LARGE_SET, Rules, find_patterns
+from motifind.discovery.pipeline import LARGE_SET, LEAN_ZOOM, Rules, find_patterns
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View, view_of
 from motifind.errors import InputError
@@ -85,7 +85,10 @@ def discover(
             pool, unread = each_picture(functools.partial(partitioned, constants, seed), sources, skipped, runner)
             found = discover_as_published(pool, constants, seed, runner)
         else:
-            task = functools.partial(view_of, Sift(), PixelCache(), seed, lean=len(sources) > LARGE_SET)
+            lean = len(sources) > LARGE_SET
+            task = functools.partial(
+                view_of, Sift(max_zoom=LEAN_ZOOM) if lean else Sift(), PixelCache(), seed, lean=lean
+            )
             views, unread = each_picture(task, sources, skipped, runner)
             found = find_patterns(views, rules.applied_to(views), runner, Memory(), lambda: _inverted(views, runner))
     return Discovery(found.patterns, found.pictures, unread, found.votes, _held=held_inputs(sources))

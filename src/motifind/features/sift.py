@@ -20,7 +20,6 @@ from motifind.features.tiles import tiled
 
 MAX_ZOOM = 1.7  # enlargement of a small picture: more finds finer points, at its square in time
 ZOOMED_PIXELS = 900_000  # enlargement stops at this size
-PIXELS_PER_PRIMITIVE = 450  # or sooner, where the budget would keep few of the finest points
 NEIGHBOURHOOD = 32  # pixels: points compete for the budget within squares of this side
 EVENNESS = 0.5  # 0 keeps the strongest points wherever they are; more spreads them, and keeps weaker ones
 SIZE_BONUS = 0.4  # favours large points, which outlast blur and reduction, over the fine ones of small patterns
@@ -36,6 +35,7 @@ class Sift:
     plain: bool = False
     runner: Runner = SERIAL
     """Runs the tiles of a large picture."""
+    max_zoom: float = MAX_ZOOM
 
     @property
     def name(self) -> str:
@@ -50,7 +50,7 @@ class Sift:
         return tiled(self._extract, grey, budget, self.runner)
 
     def _extract(self, grey: Array, budget: int) -> Primitives:
-        found = _plain_sift(grey, budget)
+        found = _plain_sift(grey, budget, self.max_zoom)
         descriptors = PLAIN_NORM * found.descriptors if self.plain else whitened(found.descriptors)
         return Primitives(found.xy, descriptors, found.frames)
 
@@ -75,10 +75,8 @@ def _projection() -> Array:
     return np.asarray(np.load(Path(__file__).with_name("projection.npy")), np.float32)
 
 
-def _plain_sift(grey: Array, budget: int) -> Primitives:
-    octaves = scale_space(
-        grey, float(np.clip(np.sqrt(min(ZOOMED_PIXELS, PIXELS_PER_PRIMITIVE * budget) / grey.size), 1, MAX_ZOOM))
-    )
+def _plain_sift(grey: Array, budget: int, max_zoom: float) -> Primitives:
+    octaves = scale_space(grey, float(np.clip(np.sqrt(ZOOMED_PIXELS / grey.size), 1, max_zoom)))
     if not octaves:
         return Primitives(np.empty((0, 2), "f"), np.empty((0, 128), "f"), np.empty((0, 2, 2), "f"))
     shrink = np.divide(grey.shape, octaves[0].layers.shape[1:])[::-1]
