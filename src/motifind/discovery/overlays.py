@@ -2,7 +2,9 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,19 +21,28 @@ UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
 MODELS = 12  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_SCORE = 0.42  # lower finds fainter instances, and takes another mark of the same layout for this one
-MAX_VIEWS = 128  # looked at for one motif, at about 30 ms each; of more, only the likeliest
+EVERYWHERE, FAINT_SCORE = 0.75, 0.3  # where this share of a batch has the mark, so low a score is taken in the rest
+BATCH = 128  # views, at about 30 ms each
+MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
+
+Place = tuple[float, Array, View]
+"""A score, the map from the exemplar, and the view."""
 
 
 def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates: Candidates, runner: Runner) -> None:
     """Sweep each overlay's template over the `fresh` views that lack it. A place goes to its best motif."""
-    found = [
-        (*place, motif) for motif in motifs if _is_overlay(motif) for place in _swept(motif, fresh, candidates, runner)
-    ]
+    usual = {motif: motif.agreement for motif in motifs if fresh and _is_overlay(motif)}
+    found = [(*place, motif) for motif in usual for place in _swept(motif, fresh, candidates, runner)]
+    taken: defaultdict[View, list[Array]] = defaultdict(list)
+    for motif in usual:
+        for view, places in motif.places().items():
+            taken[view] += places
     for score, matrix, view, motif in sorted(found, key=lambda place: -place[0]):
-        taken = [place for other in motifs if (own := other.places_in(view)) and other.is_object for place in own]
-        if is_free(matrix, motif.outline, taken):
-            middle = geometry.moved(matrix, geometry.centre(motif.outline)[None])
-            motif.members.append(Member(view, matrix, score * motif.agreement, middle))
+        if is_free(matrix, motif.outline, taken[view]):
+            taken[view].append(polygon := geometry.moved(matrix, motif.outline))
+            motif.members.append(Member(view, matrix, score * usual[motif], geometry.centre(polygon)[None]))
+    for motif in usual:  # an overlay has no colours of its own over which an outline could spread
+        motif.members = [replace(member, outline=motif.polygon(member)) for member in motif.members]
 
 
 def _is_overlay(motif: Motif) -> bool:
@@ -43,20 +54,24 @@ def _is_overlay(motif: Motif) -> bool:
     return bool(np.mean(np.abs(np.array(maps) - np.eye(2)).max((1, 2)) < UPRIGHT) >= 0.7)
 
 
-def _swept(
-    motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: Runner
-) -> list[tuple[float, Array, View]]:
-    lacking = dict.fromkeys(fresh).keys() - {member.view for member in motif.members}
-    likely = fresh if len(lacking) <= MAX_VIEWS else candidates.views_like(motif.exemplar, motif.primitives())
-    views = list(itertools.islice((view for view in likely if view in lacking), MAX_VIEWS))
-    best = sorted(motif.members, key=lambda member: -member.score)[: MODELS if views else 0]
+def _swept(motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: Runner) -> Iterator[Place]:
+    """The likeliest views first, and on for as long as they keep showing the mark."""
+    lacking = set(fresh) - {member.view for member in motif.members}
+    best = sorted(motif.members, key=lambda member: -member.score)[: MODELS if lacking else 0]
     models = [(pixels, member.matrix) for member in best if (pixels := member.view.pyramid())]
     if len(models) < 2:
-        return []
+        return
     sizes = [geometry.magnification(member.matrix, geometry.centre(motif.outline)) for member in motif.members]
     smallest, largest = np.quantile(sizes, (0.1, 0.9)) * (1 / SIZE_MARGIN, SIZE_MARGIN)
-    places = runner.map(functools.partial(_best_place, Template.of(models, motif.outline), smallest, largest), views)
-    return [(*place, view) for view, place in zip(views, places, strict=True) if place[0] >= MIN_SCORE]
+    task = functools.partial(_best_place, Template.of(models, motif.outline), smallest, largest)
+    likely = candidates.views_like(motif.exemplar, motif.primitives()) if len(lacking) > BATCH else ()
+    waiting = (view for view in dict.fromkeys([*likely, *fresh]) if view in lacking)
+    while views := list(itertools.islice(waiting, BATCH)):
+        places = [(*place, view) for view, place in zip(views, runner.map(task, views, "Sweeping"), strict=True)]
+        share = np.mean([place[0] >= MIN_SCORE for place in places])
+        yield from (place for place in places if place[0] >= (FAINT_SCORE if share >= EVERYWHERE else MIN_SCORE))
+        if share < MIN_YIELD:
+            return
 
 
 def _best_place(template: Template, smallest: float, largest: float, view: View) -> tuple[float, Array]:
