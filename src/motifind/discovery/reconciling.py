@@ -50,7 +50,8 @@ def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
                 _absorb(whole, part, *max(met, key=lambda meeting: meeting[0].score * meeting[1].score))
     housed: defaultdict[Motif, set[Member]] = defaultdict(set)
     for (whole, part), met in _meetings(list(kept)).items():
-        if whole.is_object and not (len(met) == len(whole.members) < len(part.members)):
+        nowhere_else = len(met) == len(part.members) <= len(whole.members)
+        if nowhere_else or (whole.is_object and not (len(met) == len(whole.members) < len(part.members))):
             housed[part] |= {inner for _, inner in met}
     return [m for m in kept if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
 

@@ -59,15 +59,23 @@ class Lists:
         best: Neighbours,
         first_number: int = 0,
         sign_changes: int = MAX_SIGN_CHANGES,
+        measured: float = MEASURED,
     ) -> None:
         """Improve `best` with what each query finds in the lists that its row of `probes` names, or in all.
 
-        The codes are numbered from `first_number`. Those with more than `sign_changes` are not measured.
+        The codes are numbered from `first_number`. Those with more than `sign_changes` are not measured, nor
+        more than `measured` times the neighbours wanted.
         """
         if probes is None:
             for cell in range(len(self.starts) - 1):
                 self.search(
-                    queries, np.full((len(queries), 1), cell, np.int32), mirrors, best, first_number, sign_changes
+                    queries,
+                    np.full((len(queries), 1), cell, np.int32),
+                    mirrors,
+                    best,
+                    first_number,
+                    sign_changes,
+                    measured,
                 )
             return
         if queries.shape[1] != self.codes.shape[1] or queries.shape[1] % 32:
@@ -75,7 +83,8 @@ class Lists:
         gaps, room = np.zeros(STRIDE, np.uint8), max(MAX_PASSED, 8 * best.labels.shape[1])
         _search(
             queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs, int(mirrors),
-            1 / code_unit(queries.shape[1]) ** 2, first_number, sign_changes, gaps, gaps.view(np.uint64),
+            1 / code_unit(queries.shape[1]) ** 2, first_number, sign_changes, int(measured * best.labels.shape[1]),
+            gaps, gaps.view(np.uint64),
             np.empty((4, room + STRIDE), np.uint32), np.empty(sign_changes + 3, np.int64), best.labels, best.distances,
         )  # fmt: skip
 
@@ -106,8 +115,8 @@ def _sign_bits(codes: Array, signs: Array) -> None:
 @kernel
 def _search(
     queries: Array, query_signs: Array, probes: Array, codes: Array, starts: Array, members: Array, signs: Array,
-    mirrors: int, scale: float, first_number: int, sign_changes: int, gaps: Array, words: Array, work: Array,
-    tally: Array, labels: Array, distances: Array,
+    mirrors: int, scale: float, first_number: int, sign_changes: int, measured: int, gaps: Array, words: Array,
+    work: Array, tally: Array, labels: Array, distances: Array,
 ) -> None:  # fmt: skip
     flip = np.uint64(0xFFFFFFFF00000000) if mirrors else np.uint64(0)
     passed, slacks, chosen, measures = work[0], work[1], work[2], work[3]
@@ -121,7 +130,7 @@ def _search(
                         query_signs[q], flip, sign_changes, some, start, gaps, words, passed[count:], slacks[count:]
                     )
         _sort_by_slack(passed[:count], slacks, sign_changes, tally, chosen)
-        count = min(count, int(MEASURED * labels.shape[1]))
+        count = min(count, measured)
         # Looking up, measuring and inserting are separate loops, so that many cache misses are under way at once.
         for n in range(count):
             chosen[n] = members[chosen[n]]

@@ -12,7 +12,7 @@ from motifind.execution.kernel import kernel
 from motifind.execution.runner import SERIAL, Runner
 from motifind.features.encoding import Encoded, unpacked
 from motifind.matching.match_sets import Matches, within_radius
-from motifind.matching.neighbours import FAR, Lists, Neighbours, signatures
+from motifind.matching.neighbours import FAR, MEASURED, Lists, Neighbours, signatures
 from motifind.retrieval import vocabulary as vocabularies
 from motifind.retrieval.vocabulary import Vocabulary
 
@@ -31,6 +31,8 @@ class Effort:
     """Of a stranger's squared distance."""
     nearest_stranger: float
     """The least squared distance put down to a stranger, so that a thing with many copies still stands out."""
+    measured: float = MEASURED
+    """Times the neighbours: how many of the codes with the nearest signs have their distance measured."""
     rare: bool = False
     """Whether to discount the primitives that are common in their own picture."""
 
@@ -89,7 +91,15 @@ class InvertedFile:
             codes, best = query.codes[rows], Neighbours(found.labels[rows], found.distances[rows])
             probes = self._vocabulary.probes(codes, effort.probes) if self._vocabulary else None
             for shelf, lists, first in zip(self._shelves, self._lists, self._firsts, strict=False):
-                lists.search(codes, probes if shelf.postings else None, query.mirrors, best, first, effort.sign_changes)
+                lists.search(
+                    codes,
+                    probes if shelf.postings else None,
+                    query.mirrors,
+                    best,
+                    first,
+                    effort.sign_changes,
+                    effort.measured,
+                )
 
         list(runner.map(search, [slice(start, start + step) for start in range(0, len(query), step)]))
         strangers = found.distances[:, -1].clip(effort.nearest_stranger, FAR)

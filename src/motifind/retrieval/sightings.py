@@ -14,16 +14,16 @@ from motifind.retrieval.inverted import Effort, InvertedFile
 
 COLOUR_PENALTY = 0.7  # of the strength of a match between unlike colours: higher is harsher on recoloured copies
 MIRROR_PENALTY = 0.15  # so that a symmetric thing is not called mirrored
-LEAST = 0.3  # the score from which a fit helps to rank guesses
+LEAST = 0.4  # the score from which a fit helps to rank guesses
 TRIES = 3  # fits that may fail in one picture
-CROWDED = 0.7  # clear sightings for each neighbour sought, beyond which more neighbours are sought
+CROWDED = 0.9  # clear sightings for each neighbour sought, beyond which more neighbours are sought
 DEEP_MATCHES, FEWEST = (
-    40_000,
+    24_000,
     80,
 )  # neighbours sought in all by a deeper search, and the fewest primitives that it asks for
 MAX_NEIGHBOURS = 4000
 # The score that chance does not reach grows with the weight of the matches in a picture. docs/search.md has the method.
-CHANCE_FLOOR, CHANCE_SLOPE = 1.35, 0.25
+CHANCE_FLOOR, CHANCE_SLOPE = 1.15, 0.25
 
 
 @dataclass(frozen=True, eq=False)

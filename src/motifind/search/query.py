@@ -14,8 +14,8 @@ from motifind.features.primitives import Extractor
 from motifind.results import Box, Picture
 
 CONTEXT = 24  # working pixels kept round the box, so that primitives at its edge are described in full
-BUDGET = 900  # primitives: more finds fainter copies, and takes longer
-NEGATIVE_BUDGET = 300  # more of the picture's negative, for a mark that is printed light on dark elsewhere
+BUDGET = 700  # primitives: more finds fainter copies, and takes longer
+NEGATIVE_BUDGET = 200  # more of the picture's negative, for a mark that is printed light on dark elsewhere
 MIN_PRIMITIVES = 3
 
 

@@ -21,18 +21,18 @@ from motifind.retrieval.inverted import Effort
 from motifind.retrieval.sightings import Sightings, all_sightings, sightings
 from motifind.storage.snapshot import Snapshot
 
-ASKING = Effort(neighbours=48, probes=14, sign_changes=18, radius=0.97, nearest_stranger=0.15)
-EXPANDING = Effort(neighbours=32, probes=8, sign_changes=17, radius=0.97, nearest_stranger=0.15)
+ASKING = Effort(neighbours=32, probes=7, sign_changes=16, radius=0.75, nearest_stranger=0.15, measured=1.25)
+EXPANDING = Effort(neighbours=24, probes=4, sign_changes=15, radius=0.75, nearest_stranger=0.15, measured=1.25)
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
-PLENTY = 150  # direct hits from which one round will do
+PLENTY = 200  # direct hits from which one round will do
 EXPANSION_BUDGET = 300  # primitives of one hit
 TRUSTED = 2.5  # the clarity from which a hit's sightings count in full
-VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
+VOUCHING = 1.25  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
 MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
 COMMON_WEIGHT = 0.2  # of an inlier that is common in the hit: higher confirms pages whose letters line up by chance
-PERSPECTIVE_INLIERS = 12
+PERSPECTIVE_INLIERS = 16
 SAME_PLACE = 0.4
 
 
