@@ -21,8 +21,8 @@ from motifind.retrieval.inverted import Effort
 from motifind.retrieval.sightings import Sightings, all_sightings, sightings
 from motifind.storage.snapshot import Snapshot
 
-ASKING = Effort(neighbours=32, probes=7, sign_changes=16, radius=0.75, nearest_stranger=0.15, measured=1.25)
-EXPANDING = Effort(neighbours=24, probes=4, sign_changes=15, radius=0.75, nearest_stranger=0.15, measured=1.25)
+ASKING = Effort(neighbours=32, probes=7, sign_changes=16, radius=0.75, nearest_stranger=0.15, measured=1.5)
+EXPANDING = Effort(neighbours=24, probes=4, sign_changes=15, radius=0.75, nearest_stranger=0.15, measured=1.5)
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
 PLENTY = 200  # direct hits from which one round will do
 EXPANSION_BUDGET = 300  # primitives of one hit
