@@ -18,6 +18,7 @@ from motifind.matching.template import Template
 
 OPAQUE = 0.8  # the agreement from which a motif hides its background, and primitives find all its instances
 UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
+RARE = 0.8  # the least mean rarity of its primitives: a word's template would fit any line of text
 MODELS = 12  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_SCORE = 0.42  # lower finds fainter instances, and takes another mark of the same layout for this one
@@ -46,12 +47,15 @@ def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates
 
 
 def _is_overlay(motif: Motif) -> bool:
-    """Whether a motif is see-through, and always upright and undistorted."""
+    """Whether a motif is see-through, always upright and undistorted, and unlike its surroundings."""
     if motif.agreement >= OPAQUE or not motif.is_object:
         return False
     middle = geometry.centre(motif.outline)
     maps = [geometry.jacobian(m.matrix, middle) / geometry.magnification(m.matrix, middle) for m in motif.members[1:]]
-    return bool(np.mean(np.abs(np.array(maps) - np.eye(2)).max((1, 2)) < UPRIGHT) >= 0.7)
+    if np.mean(np.abs(np.array(maps) - np.eye(2)).max((1, 2)) < UPRIGHT) < 0.7:
+        return False
+    rarity = motif.primitives().rarity
+    return bool(rarity.sum() > RARE * 255 * len(rarity))
 
 
 def _swept(motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: Runner) -> Iterator[Place]:
