@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from motifind.api.outcome import Outcome, held_inputs
-from motifind.discovery.pipeline import LARGE_SET, LEAN_ZOOM, Rules, find_patterns
+from motifind.discovery.pipeline import LARGE_SET, Rules, find_patterns
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View, view_of
 from motifind.errors import InputError
 from motifind.execution.runner import SERIAL, Cancelled, Progress, Runner, running
-from motifind.features.sift import Sift
+from motifind.features.sift import LEAN_ZOOM, Sift
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather

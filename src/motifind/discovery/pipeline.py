@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 SMALL_SET = 16  # pictures of which every pair is compared
 LARGE_SET = 600  # files beyond which pictures keep only the primitives that an index would, for time and memory
-LEAN_ZOOM = 1.4  # of SIFT for those, since few of the finest points would be kept
 WAVE = 128  # pictures that propose partners together. Later waves skip what earlier ones explained
 SAVE_EVERY = 15.0  # seconds of work that a kill may lose
 

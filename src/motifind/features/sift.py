@@ -19,6 +19,7 @@ from motifind.features.scale_space import BASE_BLUR, STEPS, extrema, scale_space
 from motifind.features.tiles import tiled
 
 MAX_ZOOM = 1.7  # enlargement of a small picture: more finds finer points, at its square in time
+LEAN_ZOOM = 1.4  # for an index or a large collection, which would keep few of the finest points anyway
 ZOOMED_PIXELS = 900_000  # enlargement stops at this size
 NEIGHBOURHOOD = 32  # pixels: points compete for the budget within squares of this side
 EVENNESS = 0.5  # 0 keeps the strongest points wherever they are; more spreads them, and keeps weaker ones

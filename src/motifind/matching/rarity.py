@@ -27,8 +27,8 @@ def encode_rare_first(extractor: Extractor, pixels: Array, budget: int, keep: in
     If only the best `keep` are wanted, the whole `budget` is spent only on a page of text, where the rare ones hide.
     """
     found = _rated(encode(extractor, pixels, keep or budget))
-    if (found.rarity < 128).sum() > (CROWDED / 2 if keep else CROWDED) * len(found):
-        if keep:  # among fewer primitives, fewer look common
+    if (found.rarity < 128).sum() > CROWDED * len(found):
+        if keep:
             return encode_rare_first(extractor, pixels, budget)[:keep]
         found = _with_ink(found, extractor, pixels, budget)
     return found[np.argsort((np.arange(len(found)) + len(found) / 8) / found.rarity, kind="stable")]

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
-from motifind.features.sift import Sift
+from motifind.features.sift import LEAN_ZOOM, Sift
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.retrieval import vocabulary as vocabularies
@@ -42,7 +42,9 @@ class SiftScheme:
 
     def columns(self, pixels: Array) -> Arrays:
         size = pixels.shape[1], pixels.shape[0]
-        return encode_rare_first(Sift(), pixels, primitive_budget(*size), listed_budget(*size)).columns()
+        return encode_rare_first(
+            Sift(max_zoom=LEAN_ZOOM), pixels, primitive_budget(*size), listed_budget(*size)
+        ).columns()
 
     def samples(self, primitives: int) -> int:
         return vocabularies.samples_for(primitives)
