@@ -113,6 +113,8 @@ def intersection(first: Array, second: Array) -> Array:
         return NO_POLYGON
     corners, sides = np.asarray(first, float), _sides(second)
     depths = sides[:, :2] @ corners.T + sides[:, 2:]
+    if depths.min() >= 0:
+        return corners
     if (depths.max(1) <= 0).any():
         return NO_POLYGON
     for side in sides[depths.min(1) < 0]:

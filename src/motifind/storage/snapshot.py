@@ -47,6 +47,7 @@ class Snapshot:
             " width, height, page, time, until, shot"
             " FROM files JOIN pictures ON file = files.id ORDER BY path, page, time"
         ).fetchall()
+        self._entries: dict[int, Entry] = {}
         self.numbers: Mapping[int, int] = {row[0]: number for number, row in enumerate(self._rows)}
         """From a picture's id to its number."""
         self.extractor, vocabulary = db.execute("SELECT name, vocabulary FROM extractors").fetchone()
@@ -69,8 +70,11 @@ class Snapshot:
         return len(self._rows)
 
     def __getitem__(self, number: int) -> Entry:
-        identity, path, _, digest, width, height, *picture = self._rows[number]
-        return Entry(identity, Picture(os.fsdecode(self._relocated(path)), *picture), (width, height), digest)
+        if number not in self._entries:
+            identity, path, _, digest, width, height, *facts = self._rows[number]
+            picture = Picture(os.fsdecode(self._relocated(path)), *facts)
+            self._entries[number] = Entry(identity, picture, (width, height), digest)
+        return self._entries[number]
 
     def rows(self, number: int) -> Rows:
         """Where a picture's primitives are."""
