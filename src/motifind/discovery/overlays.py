@@ -22,7 +22,7 @@ RARE = 0.8  # the least mean rarity of its primitives: a word's template would f
 MODELS = 12  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_SCORE = 0.42  # lower finds fainter instances, and takes another mark of the same layout for this one
-EVERYWHERE, FAINT_SCORE = 0.75, 0.3  # where this share of a batch has the mark, so low a score is taken in the rest
+EVERYWHERE, FAINT_SCORE = 0.85, 0.31  # where this share of all pictures has the mark, so low a score is taken too
 BATCH = 128  # views, at about 30 ms each
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 
@@ -73,7 +73,8 @@ def _swept(motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: 
     while views := list(itertools.islice(waiting, BATCH)):
         places = [(*place, view) for view, place in zip(views, runner.map(task, views, "Sweeping"), strict=True)]
         share = np.mean([place[0] >= MIN_SCORE for place in places])
-        yield from (place for place in places if place[0] >= (FAINT_SCORE if share >= EVERYWHERE else MIN_SCORE))
+        everywhere = 1 - (1 - share) * len(lacking) / len(fresh) >= EVERYWHERE
+        yield from (place for place in places if place[0] >= (FAINT_SCORE if everywhere else MIN_SCORE))
         if share < MIN_YIELD:
             return
 
