@@ -19,10 +19,10 @@ from motifind.matching.template import Template
 OPAQUE = 0.8  # the agreement from which a motif hides its background, and primitives find all its instances
 UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
 RARE = 0.8  # the least mean rarity of its primitives: a word's template would fit any line of text
-MODELS = 12  # members that make a template
+MODELS = 32  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_SCORE = 0.42  # lower finds fainter instances, and takes another mark of the same layout for this one
-EVERYWHERE, FAINT_SCORE = 0.75, 0.31  # where this share of all pictures has the mark, so low a score is taken too
+EVERYWHERE, FAINT_SCORE = 0.75, 0.3  # where this share of all pictures has the mark, so low a score is taken too
 BATCH = 128  # views, at about 30 ms each
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 
