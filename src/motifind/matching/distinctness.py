@@ -7,7 +7,7 @@ from motifind.arrays import Array
 from motifind.features.encoding import Encoded
 from motifind.matching.neighbours import nearest
 
-MOSTLY_RARE = 0.7  # the mean rarity from which a region needs no further proof
+MOSTLY_RARE = 0.55  # the mean rarity from which a region needs no further proof
 CONTEXT = 40  # primitives: a region with fewer is judged with its neighbours, as a word is with its line
 SHARED = 0.3  # squared distance within which primitives at matching places are the same
 MIN_SHARE, MIN_COUNT = 0.3, 50  # of its primitives, that a copy shares: more than a word has, or two like textures
