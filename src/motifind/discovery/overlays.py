@@ -21,13 +21,12 @@ UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
 RARE = 0.8  # the least mean rarity of its primitives: a word's template would fit any line of text
 MODELS = 32  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
-MIN_SCORE = 0.42  # lower finds fainter instances, and takes another mark of the same layout for this one
-EVERYWHERE, FAINT_SCORE = 0.75, 0.3  # where this share of all pictures has the mark, so low a score is taken too
+MIN_LEAD = 3.0  # lower finds fainter instances, and takes another mark of the same layout for this one
 BATCH = 128  # views, at about 30 ms each
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 
 Place = tuple[float, Array, View]
-"""A score, the map from the exemplar, and the view."""
+"""The template's lead, the map from the exemplar, and the view."""
 
 
 def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates: Candidates, runner: Runner) -> None:
@@ -38,10 +37,11 @@ def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates
     for motif in usual:
         for view, places in motif.places().items():
             taken[view] += places
-    for score, matrix, view, motif in sorted(found, key=lambda place: -place[0]):
+    for lead, matrix, view, motif in sorted(found, key=lambda place: -place[0]):
         if is_free(matrix, motif.outline, taken[view]):
             taken[view].append(polygon := geometry.moved(matrix, motif.outline))
-            motif.members.append(Member(view, matrix, score * usual[motif], geometry.centre(polygon)[None]))
+            score = usual[motif] * lead / (lead + MIN_LEAD)
+            motif.members.append(Member(view, matrix, score, geometry.centre(polygon)[None]))
     for motif in usual:  # an overlay has no colours of its own over which an outline could spread
         motif.members = [replace(member, outline=motif.polygon(member)) for member in motif.members]
 
@@ -71,11 +71,9 @@ def _swept(motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: 
     likely = candidates.views_like(motif.exemplar, motif.primitives()) if len(lacking) > BATCH else ()
     waiting = (view for view in dict.fromkeys([*likely, *fresh]) if view in lacking)
     while views := list(itertools.islice(waiting, BATCH)):
-        places = [(*place, view) for view, place in zip(views, runner.map(task, views, "Sweeping"), strict=True)]
-        share = np.mean([place[0] >= MIN_SCORE for place in places])
-        everywhere = 1 - (1 - share) * len(lacking) / len(fresh) >= EVERYWHERE
-        yield from (place for place in places if place[0] >= (FAINT_SCORE if everywhere else MIN_SCORE))
-        if share < MIN_YIELD:
+        tried = zip(runner.map(task, views, "Sweeping"), views, strict=True)
+        yield from (places := [(lead, matrix, view) for (lead, matrix), view in tried if lead >= MIN_LEAD])
+        if len(places) < MIN_YIELD * len(views):
             return
 
 
