@@ -13,7 +13,7 @@ ROWS = [
     {"features"},
     {"matching"},
     {"partition"},
-    {"retrieval"},
+    {"likeness", "retrieval"},
     {"storage"},
     {"discovery", "search", "irregularity"},
     {"export"},

@@ -19,13 +19,17 @@ from .discovery.decisions import Anchor as Anchor
 from .discovery.decisions import Decision as Decision
 from .errors import CancelledError as CancelledError
 from .errors import ClusterError as ClusterError
+from .errors import ExtractorError as ExtractorError
 from .errors import InputError as InputError
 from .errors import MotifindError as MotifindError
 from .errors import OutputError as OutputError
 from .errors import QueryError as QueryError
 from .errors import StorageError as StorageError
 from .errors import UsageError as UsageError
+from .features.dino import Dino as Dino
+from .features.primitives import Extractor as Extractor
 from .features.primitives import Primitives as Primitives
+from .features.primitives import UnposedExtractor as UnposedExtractor
 from .irregularity.results import Inspection as Inspection
 from .irregularity.results import Verdict as Verdict
 from .options import PartitionConstants as PartitionConstants

@@ -13,6 +13,10 @@ class InputError(MotifindError):
     """A file, or the whole input, cannot be read as pictures."""
 
 
+class ExtractorError(MotifindError):
+    """An extractor or its model cannot be loaded, or breaks the protocol."""
+
+
 class OutputError(MotifindError):
     """The result cannot be written where it was asked for."""
 

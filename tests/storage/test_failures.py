@@ -44,7 +44,7 @@ def assert_resumes(index, paths, monkeypatch):
         ("motifind.storage.updating._record", 1, 16),
         ("motifind.storage.upkeep.write_segment", 1, 20),  # a merged segment is written, and not yet catalogued
         ("motifind.storage.upkeep._merge", 1, 20),
-        ("motifind.retrieval.scheme.SiftScheme.postings", 1, 20),  # the new vocabulary is written, and not yet in use
+        ("motifind.retrieval.scheme.CodeScheme.postings", 1, 20),  # the new vocabulary is written, and not yet in use
     ],
 )
 def test_a_killed_run_leaves_a_whole_state_and_resumes(index, tmp_path, monkeypatch, step, nth, files):

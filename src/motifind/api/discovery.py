@@ -11,7 +11,7 @@ from motifind.discovery.state import Memory
 from motifind.discovery.views import View, view_of
 from motifind.errors import InputError
 from motifind.execution.runner import SERIAL, Cancelled, Progress, Runner, running
-from motifind.features.sift import LEAN_ZOOM, Sift
+from motifind.features.selection import OWN_FEATURES, Features, Wanted
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather
@@ -43,6 +43,7 @@ def discover(
     inputs: Inputs,
     *,
     method: str = Method.DEFAULT,
+    features: Wanted | None = None,
     scope: str | None = None,
     min_images: int | None = None,
     ignore: Inputs = (),
@@ -57,6 +58,7 @@ def discover(
 
     Args:
         method: "paper" runs Yuan and Wu's algorithm as published, with `constants`.
+        features: any of "sift", "mser", "colour" and "dino", as in "sift,dino", and extractors of your own.
         scope: a pattern must recur in two "pictures", in two "files", or "within" one picture. By default
             "pictures", or "within" if there is only one.
         min_images: the least number of pictures that a pattern must be in.
@@ -65,7 +67,9 @@ def discover(
         workers: threads, by default one for each core. The result does not depend on it.
         cluster: the address of a Dask scheduler. Its workers must share the files, and the temporary folder.
     """
-    published, rules = choice(Method, method) is Method.PAPER, rules_of(scope, min_images, ignore, seed)
+    published, chosen = choice(Method, method) is Method.PAPER, Features.of(features)
+    require(not published or chosen == Features(), OWN_FEATURES)
+    rules = rules_of(scope, min_images, ignore, chosen.loaded(), seed)
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
     require(
         not published or (rules == Rules() and not cluster),
@@ -74,7 +78,7 @@ def discover(
     if cluster is not None:
         from motifind.api.index import discover_through_index
 
-        return discover_through_index(inputs, rules, seed, cluster, progress, cancelled)
+        return discover_through_index(inputs, chosen, rules, seed, cluster, progress, cancelled)
     sources, skipped = gather(inputs)
     with running(workers, progress, cancelled) as runner:
         if published:
@@ -85,22 +89,20 @@ def discover(
             pool, unread = each_picture(functools.partial(partitioned, constants, seed), sources, skipped, runner)
             found = discover_as_published(pool, constants, seed, runner)
         else:
-            lean = len(sources) > LARGE_SET
-            task = functools.partial(
-                view_of, Sift(max_zoom=LEAN_ZOOM) if lean else Sift(), PixelCache(), seed, lean=lean
-            )
+            task = functools.partial(view_of, chosen, PixelCache(), seed, lean=len(sources) > LARGE_SET)
             views, unread = each_picture(task, sources, skipped, runner)
             found = find_patterns(views, rules.applied_to(views), runner, Memory(), lambda: _inverted(views, runner))
     return Discovery(found.patterns, found.pictures, unread, found.votes, _held=held_inputs(sources))
 
 
-def rules_of(scope: str | None, min_images: int | None, ignore: Inputs, seed: int) -> Rules:
+def rules_of(scope: str | None, min_images: int | None, ignore: Inputs, features: Features, seed: int) -> Rules:
     """Check the options, and read the pictures to ignore."""
     require(seed >= 0, "The seed must be 0 or more.")
     sources, skipped = gather(ignore)
     ignored: list[View] = []
     if sources or skipped:
-        ignored, unread = each_picture(functools.partial(view_of, Sift(), PixelCache(), seed), sources, skipped, SERIAL)
+        task = functools.partial(view_of, features, PixelCache(), seed)
+        ignored, unread = each_picture(task, sources, skipped, SERIAL)
         if unread:
             raise InputError(f"Cannot ignore {unread[0].path}; check it: {unread[0].reason}")
     return Rules(None if scope is None else choice(Scope, scope), min_images, tuple(ignored))

@@ -18,13 +18,16 @@ from motifind.discovery.pipeline import Rules, find_patterns
 from motifind.discovery.stored import StoredMemory, stored_views
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
+from motifind.features.selection import OWN_FEATURES, Features, Wanted
 from motifind.media.sources import Input, Inputs, absolute
 from motifind.options import Method, Rerank, RerankConstants, Scope, WordConstants, choice, require
 from motifind.results import Json
-from motifind.retrieval.scheme import Scheme, SiftScheme
+from motifind.retrieval.scheme import CodeScheme, Scheme
 from motifind.search import recorded
-from motifind.search.answering import Ranker, default_ranker
+from motifind.search.answering import DefaultRanker, Ranker
 from motifind.storage import arrays, catalogue, snapshot, updating
+from motifind.storage.extractors import features_of
+from motifind.storage.segments import rows_in
 from motifind.storage.snapshot import Snapshot
 from motifind.storage.updating import Changes
 
@@ -58,7 +61,8 @@ class Index:
 
     Args:
         method: "paper" for Gao et al.'s algorithm. An existing index keeps its own, and refuses another.
-        constants: those that the method "paper" fixes when indexing. They are kept and refused likewise.
+        features: as for `motifind.discover`. They are kept and refused likewise; pass your own extractors each time.
+        constants: those that the method "paper" fixes when indexing. They too are kept.
         workers: threads, by default one for each core.
         cluster: the address of a Dask scheduler, whose workers then index and discover. They must share the folders.
     """
@@ -68,12 +72,14 @@ class Index:
         path: PathLike,
         *,
         method: str | None = None,
+        features: Wanted | None = None,
         constants: WordConstants | None = None,
         workers: int | None = None,
         cluster: str | None = None,
     ) -> None:
         self.path = absolute(path)
         self._method = None if method is None else choice(Method, method)
+        self._features = None if features is None else Features.of(features)
         self._constants, self._workers, self._cluster = constants, workers, cluster
         self._last: Snapshot | None = None
 
@@ -101,23 +107,21 @@ class Index:
             self._snapshot()
         with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled, self._cluster) as runner:
             if not catalogue.exists(self.path):
-                method = self._method or Method.DEFAULT
-                recorded.check(self.path, method, self._constants)
-                catalogue.create(self.path, method, _scheme(method, self.path).name)
-            if (kept := self._snapshot().method) == Method.PAPER:
+                self._create()
+            if (state := self._snapshot()).method == Method.PAPER:
                 recorded.record(self.path, self._constants)
-            return updating.update(self.path, _scheme(kept, self.path), named, runner)
+            return updating.update(self.path, _scheme(state.method, self.path, self._own(state)), named, runner)
 
     def remove(self, paths: Paths) -> Changes:
         """Drop the files that `paths` name or hold from the index. The files themselves are not touched."""
-        scheme = _scheme(self._snapshot().method, self.path)
+        scheme = _scheme(self._snapshot().method, self.path, Features())  # nothing is extracted
         with catalogue.sole_writer(self.path), running(self._workers) as runner:
             return updating.remove(self.path, scheme, _paths(paths), runner)
 
     def info(self) -> IndexInfo:
         """Counts, and the size on disk."""
         state = self._snapshot()
-        live = sum(int((shelf.starts[1:] - shelf.starts[:-1])[shelf.pictures >= 0].sum()) for shelf in state.shelves)
+        live = sum(rows_in(shelf.columns, shelf.pictures >= 0) for shelf in state.shelves)
         size = (self.path / catalogue.CATALOGUE).stat().st_size + arrays.size(self.path)
         counts = state.files, len(state), live, size
         return IndexInfo(str(self.path), catalogue.FORMAT, state.method, state.extractor, *counts, tuple(state.roots))
@@ -142,7 +146,7 @@ class Index:
             constants: of that re-ranking.
         """
         state, query = self._snapshot(), Query(image, box, page, time)
-        ranker, source = _ranker(state, rerank, constants, top), query.source(0)
+        ranker, source = _ranker(state, self._own(state), rerank, constants, top), query.source(0)
         with running(self._workers) as runner:
             return Search((ask(state, ranker, top, runner, (source, query)),), _held=held_inputs([source]))
 
@@ -158,7 +162,7 @@ class Index:
     ) -> Search:
         """Answer many queries, in order. An unusable one gets no hits and is listed as skipped."""
         state, jobs = self._snapshot(), [(query.source(n), query) for n, query in enumerate(queries)]
-        task = functools.partial(ask_leniently, state, _ranker(state, rerank, constants, top), top)
+        task = functools.partial(ask_leniently, state, _ranker(state, self._own(state), rerank, constants, top), top)
         with running(self._workers, progress, cancelled) as runner:
             outcomes = list(runner.map(task, jobs, "Searching"))
         return Search.of(outcomes, [source for source, _ in jobs])
@@ -177,12 +181,13 @@ class Index:
 
         The result is kept in the index. A later run looks only at new pictures, and patterns keep their ids.
         """
-        return self._discover(rules_of(scope, min_images, ignore, seed), seed, progress, cancelled)
+        features = self._own(self._snapshot(), extracting=not isinstance(ignore, tuple) or bool(ignore))
+        return self._discover(rules_of(scope, min_images, ignore, features, seed), seed, progress, cancelled)
 
     def _discover(self, rules: Rules, seed: int, progress: Progress | None, cancelled: Cancelled | None) -> Discovery:
         state = self._snapshot()
         require(state.method == Method.DEFAULT, "Discovery needs an index of the default method; make another index.")
-        views = stored_views(state, seed)
+        views = stored_views(state, self._own(state, extracting=False), seed)
         rules = rules.applied_to(views)
         memory = StoredMemory(state, views, f"discovery/{'within' if rules.scope is Scope.WITHIN else 'across'}/{seed}")
         with running(self._workers, progress, cancelled, self._cluster) as runner:
@@ -197,19 +202,30 @@ class Index:
         self._last = state = snapshot.load(self.path, self._last)
         conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
         require(self._method in (None, state.method), conflict)
-        if state.method not in set(Method) or state.extractor != _scheme(state.method, self.path).name:
-            raise StorageError(
-                f"The index holds features {state.extractor!r}, which this release lacks; upgrade motifind."
-            )
+        if state.method not in set(Method):
+            raise StorageError(f"The index has the method {state.method!r}, which this release lacks; upgrade motifind.")
         recorded.check(self.path, state.method, self._constants)
+        if self._features is not None:
+            self._own(state, extracting=False)
         return state
+
+    def _own(self, state: Snapshot, extracting: bool = True) -> Features:
+        return features_of(state, self._features, extracting)
+
+    def _create(self) -> None:
+        method = self._method or Method.DEFAULT
+        published = Features.of("mser") if method is Method.PAPER else None
+        features = self._features or published or Features()
+        require(published in (None, features), OWN_FEATURES)
+        recorded.check(self.path, method, self._constants)
+        catalogue.create(self.path, method, features.name, features.spelling)
 
 
 def discover_through_index(
-    inputs: Inputs, rules: Rules, seed: int, cluster: str, progress: Progress | None, cancelled: Cancelled | None
+    inputs: Inputs, features: Features, rules: Rules, seed: int, cluster: str, progress: Progress | None, cancelled: Cancelled | None
 ) -> Discovery:
     """Discovery of files on a cluster, whose workers hand over their primitives through a temporary index."""
-    with tempfile.TemporaryDirectory(prefix="motifind-") as folder, Index(folder, cluster=cluster) as index:
+    with tempfile.TemporaryDirectory(prefix="motifind-") as folder, Index(folder, features=features.extractors, cluster=cluster) as index:
         skipped = index.add(cast("Paths", inputs), progress=progress, cancelled=cancelled).skipped
         return replace(index._discover(rules, seed, progress, cancelled), skipped=skipped)
 
@@ -220,15 +236,15 @@ def _paths(paths: Paths) -> list[Path]:
     return [absolute(path) for path in items]
 
 
-def _scheme(method: str, index: Path) -> Scheme:
+def _scheme(method: str, index: Path, features: Features) -> Scheme:
     if method == Method.PAPER:
         from motifind.retrieval.bag_of_words import WordScheme
 
         return WordScheme(recorded.constants(index) or WordConstants())
-    return SiftScheme()
+    return CodeScheme(features)
 
 
-def _ranker(state: Snapshot, rerank: str | None, constants: RerankConstants | None, top: int | None) -> Ranker:
+def _ranker(state: Snapshot, features: Features, rerank: str | None, constants: RerankConstants | None, top: int | None) -> Ranker:
     require(top is None or (isinstance(top, Integral) and top >= 1), "top must be a whole number, 1 or more.")
     if state.method == Method.PAPER:
         from motifind.search.paper import PaperRanker
@@ -236,4 +252,4 @@ def _ranker(state: Snapshot, rerank: str | None, constants: RerankConstants | No
         return PaperRanker(choice(Rerank, rerank or Rerank.SFI), constants or RerankConstants())
     require(rerank is None, "rerank applies only to an index of the method 'paper'.")
     require(constants is None, "The paper's constants apply only to an index of the method 'paper'.")
-    return default_ranker
+    return DefaultRanker(features)

@@ -11,6 +11,7 @@ import numpy as np
 
 from motifind.api.outcome import Outcome, held_inputs
 from motifind.execution.runner import Cancelled, Progress, running
+from motifind.features.selection import OWN_FEATURES, Features, Wanted
 from motifind.irregularity.constants import PUBLISHED
 from motifind.irregularity.inspection import Inspector
 from motifind.irregularity.pipeline import full_detail, oddness
@@ -59,6 +60,7 @@ def irregular(
     inputs: Inputs,
     *,
     method: str = Method.DEFAULT,
+    features: Wanted | None = None,
     sensitivity: float = 1.0,
     box: Sequence[float] | str | None = None,
     constants: PartitionConstants | None = None,
@@ -73,12 +75,14 @@ def irregular(
 
     Args:
         method: "paper" runs section 4.2 of Yuan and Wu, with `constants`.
+        features: as for `motifind.discover`. What any of them finds odd is marked.
         sensitivity: multiplies the heat, of which 1 is the threshold. More marks fainter flaws, and more clean parts.
         box: x0, y0, x1, y1 of the only part to inspect, in every picture.
         seed: draws other random partitions for the method "paper". The default method has none.
         workers: threads, by default one for each core. The result does not depend on it.
     """
-    published = choice(Method, method) is Method.PAPER
+    published, chosen = choice(Method, method) is Method.PAPER, Features.of(features)
+    require(not published or chosen == Features(), OWN_FEATURES)
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
     require(seed >= 0, "The seed must be 0 or more.")
     part = None if box is None else parse_box(box)
@@ -87,7 +91,7 @@ def irregular(
 
         inspect = Inspector(functools.partial(oddness_as_published, constants or PUBLISHED, seed), sensitivity, part)
     else:
-        inspect = Inspector(oddness, sensitivity, part)
+        inspect = Inspector(functools.partial(oddness, chosen.loaded()), sensitivity, part)
     sources, skipped = gather(inputs)
     with running(workers, progress, cancelled) as runner:
         images, unread = each_picture(inspect, sources, skipped, runner, working_size if published else full_detail)

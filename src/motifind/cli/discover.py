@@ -32,6 +32,7 @@ def discover(
     min_images: Annotated[int | None, Option(min=1, help="The least pictures that a pattern must be in.")] = None,
     ignore: Annotated[list[str] | None, Option(metavar="IMAGE", help="A known thing to leave out; repeatable.")] = None,
     method: options.WhichMethod = Method.DEFAULT,
+    features: options.Features = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
@@ -65,10 +66,10 @@ def discover(
         }
         if index is None:
             found = motifind.discover(
-                paths or (), method=method, constants=constants, workers=workers, cluster=cluster, **shared
+                paths or (), method=method, features=features, constants=constants, workers=workers, cluster=cluster, **shared
             )
         else:
-            found = motifind.Index(index, workers=workers, cluster=cluster).discover(**shared)
+            found = motifind.Index(index, features=features, workers=workers, cluster=cluster).discover(**shared)
     output.warn_skipped(found.skipped)
     output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
 

@@ -26,6 +26,7 @@ def index(
     ] = None,
     as_json: options.Json = False,
     method: IndexMethod = None,
+    features: options.Features = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     entropy_low: Annotated[float | None, _paper("Drop patches with fewer bits.", WordConstants.entropy_low)] = None,
@@ -45,7 +46,7 @@ def index(
         grey_levels=grey_levels,
         words=words,
     )
-    collection = motifind.Index(folder, method=method, constants=constants, workers=workers, cluster=cluster)
+    collection = motifind.Index(folder, method=method, features=features, constants=constants, workers=workers, cluster=cluster)
     with output.progress_bar() as progress:
         changes = collection.add(paths or (), progress=progress)
     _show(changes, as_json)
@@ -85,6 +86,7 @@ def search(
     export: options.Export = None,
     as_json: options.Json = False,
     method: IndexMethod = None,
+    features: options.Features = None,
     rerank: Annotated[
         Rerank | None, Option(help="How to re-rank.", show_default="sfi", rich_help_panel=options.PAPER)
     ] = None,
@@ -104,7 +106,7 @@ def search(
     )
     constants = options.changed(RerankConstants(), reach=reach, min_support=min_support, gain=gain, shortlist=shortlist)
     output.check_out(out, as_json, export)
-    collection = motifind.Index(folder, method=method, workers=workers)
+    collection = motifind.Index(folder, method=method, features=features, workers=workers)
     if queries is None:
         found = collection.search(image or "", box, page=page, time=time, top=top, rerank=rerank, constants=constants)
     else:

@@ -25,6 +25,7 @@ def irregular(
         bool, Option("--fail-on-find", help="Exit 3 if anything is marked, or else 1 if any picture was not judged.")
     ] = False,
     method: options.WhichMethod = Method.DEFAULT,
+    features: options.Features = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     grid: options.Grid = None,
@@ -43,6 +44,7 @@ def irregular(
         found = motifind.irregular(
             paths,
             method=method,
+            features=features,
             sensitivity=sensitivity,
             box=box,
             constants=constants,

@@ -21,6 +21,10 @@ Seed = Annotated[int, Option(min=0, help="Draws other random partitions.")]
 Workers = Annotated[int | None, Option(min=1, help="Threads.", show_default="one for each core")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")]
 WhichMethod = Annotated[Method, Option("--method", help="'paper' runs the published algorithm.")]
+Features = Annotated[
+    str | None,
+    Option(metavar="NAMES", help="Any of sift,mser,colour,dino; dino=MODEL takes a folder or a hub name.", show_default="sift, or the index's"),
+]
 
 Grid = Annotated[str | None, Option(metavar="GxH", help="Subimages in a partition.", rich_help_panel=PAPER)]
 Partitions = Annotated[int | None, Option(help="K: random partitions of each picture.", rich_help_panel=PAPER)]

@@ -41,6 +41,8 @@ class Motif:
     members: list[Member] = field(default_factory=list)
     number: int | None = None
     """The pattern's id, once one has been given."""
+    rigid: bool = True
+    """False for things of one kind, whose maps only take one box to another."""
 
     @property
     def exemplar(self) -> View:
@@ -54,6 +56,10 @@ class Motif:
     def polygon(self, member: Member) -> Array:
         """A member's outline in its own view."""
         return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
+
+    def drawn(self, member: Member) -> Array:
+        """The outline that a caller sees."""
+        return self.polygon(member) if member.outline is None else member.outline
 
     @property
     def fill(self) -> float:

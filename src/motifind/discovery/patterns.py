@@ -15,6 +15,7 @@ from motifind.partition import voting
 from motifind.results import Instance, Pattern, Picture
 
 RICH = 60  # primitives from which a pattern is detailed enough to rank by its spread and agreement alone
+KIND_DETAIL = 0.6  # things that are only of one kind rank below copies that are as common
 SCENE_DISCOUNT = 0.5  # a repeated scene ranks below an object that is as common
 
 
@@ -45,7 +46,7 @@ def _interest(motif: Motif) -> float:
     """People care most for a detailed thing that is in many pictures and agrees well between them."""
     spread = math.log2(1 + len({member.view for member in motif.members}))
     agreement = float(np.mean([member.score for member in motif.members[1:]]))
-    detail = math.sqrt(min(len(motif.primitives()) / RICH, 1))
+    detail = math.sqrt(min(len(motif.primitives()) / RICH, 1)) if motif.rigid else KIND_DETAIL
     return spread * math.sqrt(agreement) * detail * (SCENE_DISCOUNT if motif.is_scene else 1)
 
 
@@ -64,7 +65,7 @@ def _instances(motif: Motif) -> tuple[Instance, ...]:
             member.view.picture, member.view.size, shown, np.roll(quad, -top, 0), member.score, bool(flip != backwards)
         )
         for member, quad, flip in zip(members, quads, flips, strict=True)
-        if len(shown := motif.polygon(member) if member.outline is None else member.outline) > 2
+        if len(shown := motif.drawn(member)) > 2
     )
 
 

@@ -16,6 +16,7 @@ from motifind.discovery.reconciling import reconciled
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
+from motifind.features.selection import Features
 from motifind.options import Scope, require
 from motifind.results import Findings
 
@@ -54,16 +55,29 @@ class Rules:
         pictures = {member.view.picture for member in motif.members}
         places = {(p.image, p.source) if self.scope is Scope.FILES else p.setting for p in pictures}
         wide = len(pictures) >= (self.min_images or 1) and (self.scope is Scope.WITHIN or len(places) > 1)
-        return wide and not any(appears_in(motif, view) for view in self.ignored)
+        return wide and not (motif.rigid and any(appears_in(motif, view) for view in self.ignored))
 
 
 def find_patterns(
     views: Sequence[View], rules: Rules, runner: Runner, memory: Memory, index: Callable[[], "InvertedFile"]
 ) -> Findings:
-    """Propose pairs, grow a motif from each link that is new, settle the motifs that overlap, and rank them.
+    """Find copies by the primitives that have a pose, and things of one kind by those that have none; then rank them.
 
     `index` gives the inverted file of the views, which only a large collection needs.
     """
+    features = views[0].features if views else Features()
+    motifs = _copies(views, rules, runner, memory, index) if features.is_rigid else []
+    if features.unposed:
+        memory.kinds = motifs = _with_kinds(views, rules, runner, memory)
+        memory.last_number = number(motifs, memory.last_number)
+    memory.save()
+    return Findings(patterns_of(motifs), tuple(view.picture for view in views), votes=voting_maps(motifs))
+
+
+def _copies(
+    views: Sequence[View], rules: Rules, runner: Runner, memory: Memory, index: Callable[[], "InvertedFile"]
+) -> list[Motif]:
+    """Propose pairs, grow a motif from each link that is new, settle the motifs that overlap, and outline them."""
     candidates, fresh = _candidates(views, rules, runner, index), [view for view in views if view not in memory.done]
     _grow_motifs(fresh, candidates, runner, memory)
     memory.motifs = reconciled(memory.motifs)
@@ -72,8 +86,22 @@ def find_patterns(
     motifs = [motif for motif in memory.motifs if rules.admits(motif)]
     finish(motifs, runner)
     memory.last_number = number(motifs, memory.last_number)
-    memory.save()
-    return Findings(patterns_of(motifs), tuple(view.picture for view in views), votes=voting_maps(motifs))
+    return motifs
+
+
+def _with_kinds(views: Sequence[View], rules: Rules, runner: Runner, memory: Memory) -> list[Motif]:
+    """Complete the copies, collect what is like them, and start a kind from each likeness that is left."""
+    from motifind.discovery import fusing, kinds
+
+    known = [fusing.kind_of(motif) for motif in memory.motifs]
+    fusing.complete(known, runner)
+    sorting = kinds.Sorting(views, known, rules.scope is Scope.WITHIN, runner)
+    sorting.collect(known)
+    sorting.found()
+    wanted = (k for k in sorting.kinds if k.motif or not any(kinds.shows(view, k) for view in rules.ignored))
+    motifs = [motif for kind in wanted if rules.admits(motif := fusing.motif_of(kind, runner))]
+    fusing.inherit_numbers(motifs, memory.kinds)
+    return motifs
 
 
 def _candidates(views: Sequence[View], rules: Rules, runner: Runner, index: Callable[[], "InvertedFile"]) -> Candidates:

@@ -10,6 +10,7 @@ from motifind.discovery.motifs import Member, Motif, rebased
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View
 from motifind.errors import StorageError
+from motifind.features.selection import Features
 from motifind.media.cache import PixelCache
 from motifind.results import Json
 from motifind.storage import catalogue
@@ -26,29 +27,27 @@ class StoredMemory(Memory):
         self._ids = {views[number]: identity for identity, number in snapshot.numbers.items()}
         by_id = {identity: view for view, identity in self._ids.items()}
         self._saved = saved = catalogue.document(self._index, name) or {"motifs": [], "done": [], "last_number": 0}
-        motifs = [motif for stored in saved["motifs"] if (motif := _restored(stored, by_id))]
-        super().__init__(motifs, {by_id[n] for n in saved["done"] if n in by_id}, saved["last_number"])
+        motifs, kinds = (
+            [motif for stored in saved.get(key, ()) if (motif := _restored(stored, by_id))] for key in ("motifs", "kinds")
+        )
+        super().__init__(motifs, kinds, {by_id[n] for n in saved["done"] if n in by_id}, saved["last_number"])
 
     def save(self) -> None:
-        motifs = [
-            {
-                "number": m.number,
-                "outline": m.outline.tolist(),
-                "members": [self._stored(member) for member in m.members],
-            }
-            for m in self.motifs
-        ]
         state = {
-            "motifs": motifs,
+            "motifs": list(map(self._stored_motif, self.motifs)),
             "done": sorted(self._ids[view] for view in self.done),
             "last_number": self.last_number,
-        }
+        } | ({"kinds": list(map(self._stored_motif, self.kinds))} if self.kinds else {})
         if state != self._saved:
             try:
                 catalogue.edit_document(self._index, self._name, lambda _: state)
                 self._saved = state
             except StorageError as error:  # a read-only or full index must not cost the result
                 _log.info("This discovery cannot be kept for the next run. %s", error)
+
+    def _stored_motif(self, motif: Motif) -> Json:
+        members = list(map(self._stored, motif.members))
+        return {"number": motif.number, "outline": motif.outline.tolist(), "members": members}
 
     def _stored(self, member: Member) -> Json:
         return {
@@ -60,11 +59,11 @@ class StoredMemory(Memory):
         }
 
 
-def stored_views(snapshot: Snapshot, seed: int) -> list[View]:
+def stored_views(snapshot: Snapshot, features: Features, seed: int) -> list[View]:
     """A view of each picture of an index, in its order. Nothing is read until it is needed."""
     cache, entries = PixelCache(), map(snapshot.__getitem__, range(len(snapshot)))
     return [
-        View(e.picture, e.size, Path(e.picture.image or ""), snapshot.rows(n), cache, seed)
+        View(e.picture, e.size, Path(e.picture.image or ""), features, snapshot.rows(n), cache, seed)
         for n, e in enumerate(entries)
     ]
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.features.encoding import Encoded, encode
-from motifind.features.primitives import Extractor
-from motifind.features.sift import Sift
+from motifind.features.fusion import Blend
+from motifind.features.selection import Features
+from motifind.features.tokens import Tokens
+from motifind.likeness.field import Field
 from motifind.matching.canvas import Pyramid
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.cache import PixelCache
@@ -20,11 +23,19 @@ from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.media.sources import InMemory, Source
 from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
 from motifind.results import Picture
-from motifind.storage.rows import Rows
+from motifind.storage.segments import Rows
 
 GRID: Grid = (4, 3)
 PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
 SEARCH_BUDGET = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """What was extracted from a picture that is in no index."""
+
+    primitives: Encoded
+    tokens: Tokens | None = None
 
 
 @dataclass(frozen=True)
@@ -34,14 +45,24 @@ class View:
     picture: Picture
     size: tuple[int, int] = field(compare=False)
     source: Source = field(compare=False)
-    held: Encoded | Rows = field(compare=False)
+    features: Features = field(compare=False)
+    held: Held | Rows = field(compare=False)
     """The primitives, or their place in an index."""
     cache: PixelCache = field(compare=False)
     seed: int = field(compare=False)
 
     @property
     def primitives(self) -> Encoded:
-        return self.held if isinstance(self.held, Encoded) else Encoded.of(self.held.columns())
+        return self.held.primitives if isinstance(self.held, Held) else Encoded.of(self.held.columns())
+
+    def token_field(self) -> Field:
+        """The tokens decoded, which takes eight times their space and so is not kept."""
+        return Field.of(self.tokens, self.size, cast("Blend", self.features.unposed).radius, self.seed)
+
+    @property
+    def tokens(self) -> Tokens:
+        """Only for features that have any."""
+        return cast("Tokens", self.held.tokens) if isinstance(self.held, Held) else Tokens.of(self.held.columns())
 
     @property
     def listed(self) -> Encoded:
@@ -65,20 +86,21 @@ class View:
             255 - pyramid.pixels,
             *(np.maximum(p, 0).astype(int) for p in (polygon.min(0) - 16, polygon.max(0) + 16)),
         )
-        found = encode(Sift(), np.ascontiguousarray(pixels[y0:y1, x0:x1]), SEARCH_BUDGET)
+        found = encode(self.features.posed(), np.ascontiguousarray(pixels[y0:y1, x0:x1]), SEARCH_BUDGET)
         found.poses[:, :2] += x0, y0
-        return View(Picture(None, *self.size), self.size, InMemory(pixels, 0), found, PixelCache(), self.seed)
+        picture = Picture(None, *self.size)
+        return View(picture, self.size, InMemory(pixels, 0), self.features, Held(found), PixelCache(), self.seed)
 
     def pyramid(self) -> Pyramid | None:
         """None if the source is offline, or no longer the picture that was indexed."""
         with contextlib.suppress(InputError):
-            if isinstance(self.held, Encoded) or self.held.is_current(Path(self.picture.image or "")):
+            if isinstance(self.held, Held) or self.held.is_current(Path(self.picture.image or "")):
                 return Pyramid(self.cache.get(self.picture, self.source))
         return None
 
 
 def view_of(
-    extractor: Extractor,
+    features: Features,
     cache: PixelCache,
     seed: int,
     source: Source,
@@ -89,5 +111,7 @@ def view_of(
     """Extract a decoded picture's primitives; if `lean`, only as many as an index keeps."""
     size = pixels.shape[1], pixels.shape[0]
     cache.put(picture, pixels)
-    primitives = encode_rare_first(extractor, pixels, primitive_budget(*size), listed_budget(*size) if lean else None)
-    return View(picture, size, source, primitives, cache, seed)
+    keep = listed_budget(*size) if lean else None
+    primitives = encode_rare_first(features.posed(lean), pixels, primitive_budget(*size), keep)
+    tokens = Tokens.extracted(features.unposed, pixels) if features.unposed else None
+    return View(picture, size, source, features, Held(primitives, tokens), cache, seed)

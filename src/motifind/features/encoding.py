@@ -63,7 +63,7 @@ def encode(extractor: Extractor, pixels: Array, budget: int) -> Encoded:
     primitives = extractor(pixels, budget)
     poses = np.column_stack([primitives.xy, primitives.sizes, primitives.angles]).astype(np.float32)
     rarity = np.full(len(poses), 255, np.uint8)
-    return Encoded(poses, quantised(primitives.descriptors), colours_at(pixels, poses), rarity, extractor.mirrors)
+    return Encoded(poses, quantised(primitives.descriptors), colours_at(pixels, poses), rarity)
 
 
 def quantised(descriptors: Array) -> Array:

@@ -42,7 +42,6 @@ class Mser:
     """Runs the tiles of a large picture."""
 
     name = "mser/1"
-    mirrors = True
 
     def __call__(self, pixels: Array, budget: int) -> Primitives:
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels

@@ -57,16 +57,26 @@ class Primitives:
         return angles
 
 
+def interleaved(parts: Sequence[Primitives]) -> Primitives:
+    """All of `parts`, each of which has its most useful first, so that any first few draw on all of them."""
+    standing = np.concatenate([np.linspace(0, 1, len(part)) for part in parts])
+    return Primitives.joined(parts)[np.argsort(standing, kind="stable")]
+
+
 class Extractor(Protocol):
-    """Turns a picture into primitives."""
+    """Turns a picture into primitives that have frames. Threads call it at once, and a cluster pickles it."""
 
     @property
     def name(self) -> str:
         """What an index records; it changes whenever descriptors stop being comparable with older ones."""
 
-    @property
-    def mirrors(self) -> bool:
-        """Whether mirroring a picture negates the second half of each descriptor and keeps the first."""
-
     def __call__(self, pixels: Array, budget: int) -> Primitives:
-        """At most `budget` primitives of an 8-bit RGB or grey picture, the most useful first."""
+        """At most `budget` primitives of an 8-bit RGB picture, the most useful first."""
+
+
+class UnposedExtractor(Extractor, Protocol):
+    """One whose primitives have no reliable pose, and cover the picture evenly. Votes locate what they show."""
+
+    @property
+    def radius(self) -> float:
+        """The distance within which two descriptors, scaled to length 1, show the same thing: the paper's epsilon."""

@@ -42,10 +42,6 @@ class Sift:
     def name(self) -> str:
         return "sift-plain/1" if self.plain else "sift/1"
 
-    @property
-    def mirrors(self) -> bool:
-        return not self.plain
-
     def __call__(self, pixels: Array, budget: int) -> Primitives:
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
         return tiled(self._extract, grey, budget, self.runner)

@@ -1,6 +1,7 @@
 """The default method: what has no match elsewhere in this picture, by dense primitives and by sparse ones?"""
 
 import contextlib
+import functools
 import math
 import threading
 
@@ -8,10 +9,13 @@ import cv2
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.features.primitives import Extractor
+from motifind.features.selection import Features
 from motifind.irregularity import dense, judging
 from motifind.irregularity.results import NotJudgedError
 from motifind.irregularity.strangers import repeats_in
 from motifind.irregularity.surface import CELL, blurred
+from motifind.irregularity.unlike import unlike_heat
 
 FULL_DETAIL_PIXELS = 26_000_000  # a larger picture is reduced to this, which bounds the memory that it takes
 LARGE_PIXELS = 4_000_000  # only two pictures beyond this size are inspected at once, however many workers there are
@@ -29,19 +33,26 @@ def full_detail(width: float, height: float) -> tuple[int, int]:
     return max(round(width * zoom), 1), max(round(height * zoom), 1)
 
 
-def oddness(rgb: Array) -> Array:
+def oddness(features: Features, rgb: Array) -> Array:
     """A heat map in threshold units. Raises `NotJudgedError` for a picture that is blank or does not repeat."""
     shape = rgb.shape[0] // CELL, rgb.shape[1] // CELL
+    objection = judging.why_no_texture(rgb)
     with _large if rgb[..., 0].size > LARGE_PIXELS else contextlib.nullcontext():
-        repeats = repeats_in(rgb)
-        objection = judging.why_no_texture(rgb)
-        like_objects = repeats.share >= (REPEATING if objection else COPIES)
-        if objection and not like_objects:
-            raise NotJudgedError(objection)
-        heat = dense.dense_heat(rgb, shape, repeats.coverage if like_objects else None)
-    if like_objects:
-        heat = np.maximum(heat, repeats.heat(shape))
+        maps = [_by_detail(features.posed(), rgb, shape, objection) if features.is_rigid else None]
+        if features.unposed and objection != judging.BLANK:
+            maps.append(unlike_heat(features.unposed, rgb, shape))
+    if not (judged := [heat for heat in maps if heat is not None]):
+        raise NotJudgedError(objection or judging.NOT_REPETITIVE)
+    heat = functools.reduce(np.maximum, judged)
     return np.maximum(heat, _halo(heat))
+
+
+def _by_detail(extractor: Extractor, rgb: Array, shape: tuple[int, int], objection: str | None) -> Array | None:
+    """By the picture's own texture, and by the primitives of like objects. None if it has neither."""
+    repeats = repeats_in(extractor, rgb)
+    if repeats.share >= (REPEATING if objection else COPIES):
+        return np.asarray(np.maximum(dense.dense_heat(rgb, shape, repeats.coverage), repeats.heat(shape)))
+    return None if objection else dense.dense_heat(rgb, shape, None)
 
 
 def _halo(heat: Array) -> Array:

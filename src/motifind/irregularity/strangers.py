@@ -1,4 +1,4 @@
-"""The sparse cue: among like objects, where are the SIFT primitives that have no match?"""
+"""The sparse cue: among like objects, where are the primitives that have no match?"""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from motifind.arrays import Array
-from motifind.features.sift import Sift
+from motifind.features.primitives import Extractor
 from motifind.irregularity.elsewhere import distances_elsewhere
 from motifind.irregularity.surface import blurred
 from motifind.media.sizes import PHOTO_PIXELS, primitive_budget
@@ -69,12 +69,12 @@ class Repeats:
         return cv2.resize(heat / (UNMATCHED * self.share), shape[::-1])
 
 
-def repeats_in(rgb: Array) -> Repeats:
+def repeats_in(extractor: Extractor, rgb: Array) -> Repeats:
     """Match each primitive against the rest of its picture."""
     zoom = min(math.sqrt(PHOTO_PIXELS / rgb[..., 0].size), 1)
     width, height = (math.ceil(side * zoom) for side in rgb.shape[1::-1])
     reduced = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
-    found = Sift()(reduced, primitive_budget(width, height))
+    found = extractor(reduced, primitive_budget(width, height))
     side = math.sqrt(width * height)
     distances = distances_elsewhere(found.descriptors, found.xy, np.arange(len(found)), APART * side)
     return Repeats((found.xy + 0.5) / (width, height), found.sizes / side, distances < RADIUS, width / height)

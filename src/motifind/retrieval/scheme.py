@@ -1,11 +1,13 @@
 """What an index stores for each picture, and what it derives from that: the seam between a method and its storage."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
-from motifind.features.sift import LEAN_ZOOM, Sift
+from motifind.features.selection import Features
+from motifind.features.tokens import Tokens
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.retrieval import vocabulary as vocabularies
@@ -17,10 +19,6 @@ Arrays = Mapping[str, Array]
 
 class Scheme(Protocol):
     """Columns never depend on the vocabulary. Postings do, and are derived again whenever it is retrained."""
-
-    @property
-    def name(self) -> str:
-        """The extractor and its version."""
 
     def columns(self, pixels: Array) -> Arrays:
         """Arrays with a row for each primitive of a picture. The vocabulary is trained on the one called "codes"."""
@@ -35,16 +33,16 @@ class Scheme(Protocol):
         """What makes a segment quick to search. Its n-th picture has rows `starts[n]` to `starts[n + 1]`."""
 
 
-class SiftScheme:
-    """The default: SIFT codes with their poses and colours, in the cells of a two-level vocabulary."""
+@dataclass(frozen=True)
+class CodeScheme:
+    """The default: codes with their poses and colours, in the cells of a two-level vocabulary; and any tokens."""
 
-    name = Sift().name
+    features: Features = field(default_factory=Features)
 
     def columns(self, pixels: Array) -> Arrays:
-        size = pixels.shape[1], pixels.shape[0]
-        return encode_rare_first(
-            Sift(max_zoom=LEAN_ZOOM), pixels, primitive_budget(*size), listed_budget(*size)
-        ).columns()
+        size, unposed = (pixels.shape[1], pixels.shape[0]), self.features.unposed
+        posed = encode_rare_first(self.features.posed(lean=True), pixels, primitive_budget(*size), listed_budget(*size))
+        return posed.columns() | (Tokens.extracted(unposed, pixels).columns() if unposed else {})
 
     def samples(self, primitives: int) -> int:
         return vocabularies.samples_for(primitives)

@@ -1,13 +1,16 @@
 """From a query's picture and box to its answer."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
+from motifind.errors import QueryError
 from motifind.execution.runner import Runner
-from motifind.features.sift import Sift
+from motifind.features.selection import Features
 from motifind.results import Box, Instance, Picture
 from motifind.search.query import Cutout, cut_out, described
 from motifind.search.ranking import Find, rank
@@ -16,14 +19,30 @@ from motifind.storage.snapshot import Snapshot
 
 GUESSES = 20
 
-Ranker = Callable[[Snapshot, Cutout, Runner], tuple[Array, Mapping[int, Sequence[Find]]]]
-"""Gives a score for each picture of the index, and the instances in those where the object was confirmed."""
+Ranked = tuple[Array, Mapping[int, Sequence[Find]]]
+"""A score for each picture of the index, and the instances in those where the object was confirmed."""
+Ranker = Callable[[Snapshot, Cutout, Runner], Ranked]
 
 
-def default_ranker(snapshot: Snapshot, cutout: Cutout, runner: Runner) -> tuple[Array, Mapping[int, Sequence[Find]]]:
-    """Selective matching, geometric confirmation and query expansion."""
-    ranking = rank(snapshot, described(cutout, Sift()), cutout.corners, runner)
-    return ranking.scores, ranking.finds
+@dataclass(frozen=True)
+class DefaultRanker:
+    """Selective matching, geometric confirmation and query expansion; then likeness, if the index has tokens."""
+
+    features: Features
+
+    def __call__(self, snapshot: Snapshot, cutout: Cutout, runner: Runner) -> Ranked:
+        if not (unposed := self.features.unposed):
+            return self._by_geometry(snapshot, cutout, runner)
+        from motifind.search.resembling import resembling
+
+        rigid: Ranked = np.zeros(len(snapshot)), {}
+        with contextlib.suppress(QueryError):  # a plain object has too few primitives with a pose, or none
+            rigid = self._by_geometry(snapshot, cutout, runner)
+        return resembling(snapshot, unposed, cutout, rigid, runner)
+
+    def _by_geometry(self, snapshot: Snapshot, cutout: Cutout, runner: Runner) -> Ranked:
+        ranking = rank(snapshot, described(cutout, self.features.posed()), cutout.corners, runner)
+        return ranking.scores, ranking.finds
 
 
 def answer(

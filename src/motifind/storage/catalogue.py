@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +34,8 @@ def exists(index: Path) -> bool:
         return False
 
 
-def create(index: Path, method: str, extractor: str) -> None:
-    """Make an empty index, in one transaction."""
+def create(index: Path, method: str, extractor: str, spelling: Sequence[str]) -> None:
+    """Make an empty index, in one transaction. `spelling` names its features as a caller would."""
     schema = Path(__file__).with_name("schema.sql").read_text()
     with (
         _explained(index),
@@ -43,8 +43,8 @@ def create(index: Path, method: str, extractor: str) -> None:
     ):
         db.executescript(f"BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};")
         db.execute("INSERT INTO extractors (name) VALUES (?)", [extractor])
-        for name, value in {"method": method, "home": os.fsencode(index), "state": secrets.token_hex(8)}.items():
-            db.execute("INSERT INTO settings VALUES (?, ?)", [name, value])
+        settings = {"method": method, "home": os.fsencode(index), "state": secrets.token_hex(8)}
+        db.executemany("INSERT INTO settings VALUES (?, ?)", [*settings.items(), ("features", json.dumps(spelling))])
         db.execute("COMMIT")
 
 
@@ -107,6 +107,18 @@ def _discard_if_empty(index: Path, made: list[Path]) -> None:
 def setting(db: Connection, name: str) -> Any:
     """One of the values that every index has: method, home or state."""
     return db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()[0]
+
+
+def spelling(db: Connection) -> list[str]:
+    """The features, as `create` took them. An index that records none has those of its method."""
+    row = db.execute("SELECT value FROM settings WHERE name = 'features'").fetchone()
+    return json.loads(row[0]) if row else ["mser" if setting(db, "method") == "paper" else "sift"]
+
+
+def add_segment(db: Connection, name: str, rows: int, pictures: Sequence[int | None]) -> None:
+    """Catalogue a segment that holds these pictures in order."""
+    db.execute("INSERT INTO segments SELECT ?, name, ?, NULL FROM extractors", [name, rows])
+    db.executemany("INSERT INTO placements VALUES (?, ?, ?)", [(name, *slot) for slot in enumerate(pictures)])
 
 
 def document(index: Path, name: str) -> Any:

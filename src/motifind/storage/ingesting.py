@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.runner import Runner
@@ -15,8 +13,8 @@ from motifind.media.reading import each_source
 from motifind.media.sources import Source
 from motifind.results import Picture, Skipped
 from motifind.retrieval.scheme import Arrays, Scheme
-from motifind.storage import arrays
 from motifind.storage.planning import digest_of
+from motifind.storage.segments import row_count, write_segment
 
 
 @dataclass(frozen=True)
@@ -60,16 +58,7 @@ def ingest(index: Path, scheme: Scheme, runner: Runner, paths: Sequence[Path]) -
         pictures = [(picture, size) for picture, size, _ in outcome]
         files.append(ReadFile(path, status.st_size, status.st_mtime_ns, digest, pictures))
         columns += [own for _, _, own in outcome]
-    return Batch(
-        files, skipped, write_segment(index, columns) if columns else None, sum(len(c["codes"]) for c in columns)
-    )
-
-
-def write_segment(index: Path, pictures: Sequence[Arrays]) -> str:
-    """Store the columns of some pictures, and where each picture's rows start."""
-    starts = np.cumsum([0, *(len(columns["codes"]) for columns in pictures)], dtype=np.int64)
-    joined = {name: [columns[name] for columns in pictures] for name in pictures[0]}
-    return arrays.write(index, "segment", joined | {"starts": [starts]})
+    return Batch(files, skipped, write_segment(index, columns) if columns else None, row_count(columns))
 
 
 def _extracted(scheme: Scheme, _: Source, picture: Picture, pixels: Array) -> tuple[Picture, tuple[int, int], Arrays]:

@@ -11,12 +11,14 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.features.encoding import Encoded
+from motifind.features.tokens import GROUP, Tokens
+from motifind.likeness.scanning import Usual
 from motifind.results import Picture
 from motifind.retrieval.inverted import InvertedFile, Shelf
 from motifind.retrieval.vocabulary import Vocabulary
 from motifind.storage import arrays, catalogue, moving
 from motifind.storage.catalogue import Connection
-from motifind.storage.rows import Rows
+from motifind.storage.segments import Rows
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Snapshot:
         self.index = index
         self.state: str = catalogue.setting(db, "state")
         self.method: str = catalogue.setting(db, "method")
+        self.spelling = catalogue.spelling(db)
         self._relocated = moving.relocator(db, index)
         self.roots = [os.fsdecode(self._relocated(path)) for (path,) in db.execute("SELECT path FROM roots ORDER BY 1")]
         self.files: int = db.execute("SELECT count(*) FROM files").fetchone()[0]
@@ -79,8 +82,7 @@ class Snapshot:
     def rows(self, number: int) -> Rows:
         """Where a picture's primitives are."""
         shelf, slot = self._places[number].tolist()
-        start, stop = self.shelves[shelf].starts[slot : slot + 2].tolist()
-        return Rows(self.shelves[shelf].columns, start, stop, self._rows[number][2])
+        return Rows(self.shelves[shelf].columns, slot, self._rows[number][2])
 
     def columns(self, number: int) -> dict[str, Array]:
         """A picture's rows of each column."""
@@ -89,6 +91,16 @@ class Snapshot:
     def primitives(self, number: int) -> Encoded:
         """A picture's primitives, in an index of the default method."""
         return Encoded.of(self.columns(number))
+
+    def tokens(self, number: int) -> Tokens:
+        """A picture's tokens, in an index whose features have any."""
+        return Tokens.of(self.columns(number))
+
+    @functools.cached_property
+    def usual(self) -> Usual | None:
+        """What its tokens are usually like. None if it has none."""
+        codes = [shelf.columns[f"{GROUP}codes"] for shelf in self.shelves]
+        return Usual(codes) if any(map(len, codes)) else None
 
     @functools.cached_property
     def inverted(self) -> InvertedFile:

@@ -53,7 +53,7 @@ def update(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -
     for count, batch in enumerate(
         runner.map(functools.partial(ingest, index, scheme, runner.nested()), list(_batches(plan.to_read))), 1
     ):
-        _record(index, scheme, batch)
+        _record(index, batch)
         read += [file.path for file in batch.files]
         skipped += batch.skipped
         if count % UPKEEP_BATCHES == 0:
@@ -107,7 +107,7 @@ def _batches(paths: Sequence[Path]) -> Iterator[list[Path]]:
         yield batch
 
 
-def _record(index: Path, scheme: Scheme, batch: Batch) -> None:
+def _record(index: Path, batch: Batch) -> None:
     """Catalogue a batch. A file that was known keeps its id, and its old pictures go."""
     with catalogue.changing(index) as db:
         pictures = []
@@ -124,7 +124,4 @@ def _record(index: Path, scheme: Scheme, batch: Batch) -> None:
                     db.execute("INSERT INTO pictures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
                 )
         if batch.segment:
-            db.execute("INSERT INTO segments VALUES (?, ?, ?, NULL)", [batch.segment, scheme.name, batch.rows])
-            db.executemany(
-                "INSERT INTO placements VALUES (?, ?, ?)", [(batch.segment, *slot) for slot in enumerate(pictures)]
-            )
+            catalogue.add_segment(db, batch.segment, batch.rows, pictures)

@@ -7,7 +7,7 @@ import numpy as np
 from motifind.execution.runner import Runner
 from motifind.retrieval.scheme import Scheme
 from motifind.storage import arrays, catalogue
-from motifind.storage.ingesting import write_segment
+from motifind.storage.segments import columns_in, row_count, write_segment
 
 MAX_ROWS = 8_000_000  # of a merged segment: larger means fewer to search, and more to copy at once
 MAX_DEAD = 0.3  # the share of removed rows at which a segment is written again without them
@@ -17,7 +17,7 @@ RETRAIN_GROWTH = 2.0
 def keep_up(index: Path, scheme: Scheme, runner: Runner) -> None:
     """Each step commits by itself, and leaves an index that answers in full."""
     while group := _to_merge(index):
-        _merge(index, scheme, group)
+        _merge(index, group)
     _derive(index, scheme, runner)
 
 
@@ -44,29 +44,18 @@ def _to_merge(index: Path) -> list[str]:
     ][:1]
 
 
-def _merge(index: Path, scheme: Scheme, names: list[str]) -> None:
+def _merge(index: Path, names: list[str]) -> None:
     segments = {name: arrays.ArrayFile(index, name) for name in names}
     with catalogue.reading(index) as db:
         query = "SELECT picture, segment, slot FROM placements WHERE segment = ?"
         placed = sorted(row for name in names for row in db.execute(query, [name]))
-    pictures = [
-        {
-            key: column[slice(*segments[name]["starts"][slot : slot + 2])]
-            for key, column in segments[name].items()
-            if key != "starts"
-        }
-        for _, name, slot in placed
-    ]
+    pictures = [columns_in(segments[name], slot) for _, name, slot in placed]
     merged = write_segment(index, pictures) if pictures else None
     with catalogue.changing(index) as db:
         query = "DELETE FROM segments WHERE name = ? RETURNING name, postings"
         replaced = [file for name in names for row in db.execute(query, [name]).fetchall() for file in row]
         if merged:
-            rows = sum(len(columns["codes"]) for columns in pictures)
-            db.execute("INSERT INTO segments VALUES (?, ?, ?, NULL)", [merged, scheme.name, rows])
-            db.executemany(
-                "INSERT INTO placements VALUES (?, ?, ?)", [(merged, n, row[0]) for n, row in enumerate(placed)]
-            )
+            catalogue.add_segment(db, merged, row_count(pictures), [picture for picture, _, _ in placed])
     arrays.delete(index, replaced)
 
 
@@ -74,20 +63,21 @@ def _derive(index: Path, scheme: Scheme, runner: Runner) -> None:
     """Retrain the vocabulary if the collection has doubled, and write the postings that are missing or outdated."""
     with catalogue.reading(index) as db:
         vocabulary, trained_on = db.execute("SELECT vocabulary, trained_on FROM extractors").fetchone()
-        segments = db.execute("SELECT name, rows, postings FROM segments ORDER BY rowid").fetchall()
-    total = sum(rows for _, rows, _ in segments)
+        segments = db.execute("SELECT name, postings FROM segments ORDER BY rowid").fetchall()
+    files = {name: arrays.ArrayFile(index, name) for name, _ in segments}
+    total = sum(len(columns["codes"]) for columns in files.values())
     if not total:
         return
     replaced = []
     if retrain := total >= RETRAIN_GROWTH * trained_on:
-        replaced = [vocabulary, *(postings for _, _, postings in segments)]
+        replaced = [vocabulary, *(postings for _, postings in segments)]
         step = max(total // scheme.samples(total), 1)
-        sample = np.concatenate([arrays.ArrayFile(index, name)["codes"][::step] for name, _, _ in segments])
+        sample = np.concatenate([columns["codes"][::step] for columns in files.values()])
         trained = scheme.train(sample, total, runner)
         vocabulary, trained_on = arrays.write(index, "vocabulary", {k: [v] for k, v in trained.items()}), total
     written = []
-    for name in (name for name, _, postings in segments if retrain or not postings):
-        columns = arrays.ArrayFile(index, name)
+    for name in (name for name, postings in segments if retrain or not postings):
+        columns = files[name]
         derived = scheme.postings(columns, columns["starts"], arrays.ArrayFile(index, vocabulary), runner)
         written.append((arrays.write(index, "postings", {k: [v] for k, v in derived.items()}), name))
     if written:

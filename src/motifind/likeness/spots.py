@@ -1,0 +1,54 @@
+"""Where a picture shows a thing of some kind, and how alike the two are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.likeness.extent import completed
+from motifind.likeness.field import Field
+from motifind.likeness.voting import regions_like
+
+LOOK_TOKENS = 160  # that stand for a kind in the voting
+SEEDS = 6  # regions of one picture that are completed and judged
+FEWEST = 4  # tokens of an instance: fewer are alike by chance
+SAME_PLACE = 0.3  # of the smaller outline
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """A region of one picture."""
+
+    polygon: Array
+    look: Array
+    """The vectors of its tokens."""
+    likeness: float
+
+
+def likeness(first: Array, second: Array) -> float:
+    """Eq. 4 made soft and mutual: the mean cosine of each token to its best match in the other region."""
+    cosines = first @ second.T
+    return float(cosines.max(0).mean() + cosines.max(1).mean()) / 2
+
+
+def spots_like(field: Field, examples: Sequence[Array], taken: Sequence[Array] = (), leniency: float = 1) -> list[Spot]:
+    """The separate regions that are like any of `examples`, other than at the places `taken`; the most alike first."""
+    look = np.concatenate(examples)
+    look = look[:: len(look) // LOOK_TOKENS + 1]
+    seeds = [seed for seed in regions_like(field, look, field.outside(taken), leniency) if is_free(seed, taken)][:SEEDS]
+    judged = []
+    for polygon in (completed(field, seed, examples) for seed in seeds):
+        if len(own := field.look(polygon)) >= FEWEST:
+            judged.append(Spot(polygon, own, max(likeness(own, example) for example in examples)))
+    found: list[Spot] = []
+    for spot in sorted(judged, key=lambda spot: -spot.likeness):
+        if spot.likeness >= field.alike * leniency and is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
+            found.append(spot)
+    return found
+
+
+def is_free(polygon: Array, taken: Sequence[Array]) -> bool:
+    """Whether a polygon keeps clear of the places `taken`."""
+    return all(geometry.overlap(polygon, other) < SAME_PLACE for other in taken)
