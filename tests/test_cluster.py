@@ -98,6 +98,15 @@ def test_the_result_survives_workers_killed_in_the_middle_of_tasks(address, phot
     assert {path.name for path in tmp_path.iterdir()} == {"index", "write_segment", "voted_fits"}
 
 
+def test_an_update_during_a_discovery_is_named_as_the_cause(address, photos, local, tmp_path):
+    index = motifind.Index(tmp_path / "index", cluster=address)
+    writer = motifind.Index(index.path)
+    writer.add(sorted(photos.iterdir())[:17])
+    with pytest.raises(motifind.StorageError, match="was updated while the cluster was reading it"):
+        index.discover(progress=lambda *_: writer.add(photos))
+    assert len(index.discover().patterns) == len(local[-1]["patterns"])
+
+
 def test_a_scheduler_that_stops_midway_is_one_sentence(photos, tmp_path):
     with started(1) as cluster, pytest.raises(motifind.ClusterError, match="run again"):
         index = motifind.Index(tmp_path / "index", cluster=cluster.scheduler_address)

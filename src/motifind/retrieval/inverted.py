@@ -58,11 +58,15 @@ class InvertedFile:
         self._firsts = np.cumsum([0, *(shelf.starts[-1] for shelf in shelves)]).tolist()
         self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shelves, self._firsts, strict=False))])
         self._owners = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
-        self._lists = [
+
+    @functools.cached_property
+    def _lists(self) -> list[Lists]:
+        """Made on first use, so that unpickling opens no file."""
+        return [
             Lists(shelf.columns["codes"], **shelf.postings)
             if shelf.postings
             else Lists.in_order(shelf.columns["codes"])
-            for shelf in shelves
+            for shelf in self._shelves
         ]
 
     def __reduce__(self) -> tuple[object, ...]:
