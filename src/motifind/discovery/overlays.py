@@ -21,7 +21,7 @@ UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
 RARE = 0.8  # the least mean rarity of its primitives: a word's template would fit any line of text
 MODELS = 32  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
-MIN_LEAD = 3.0  # lower finds fainter instances, and takes another mark of the same layout for this one
+MIN_LEAD = 3.5  # lower finds fainter instances, and takes another mark of the same layout for this one
 BATCH = 128  # views, at about 30 ms each
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 

@@ -35,6 +35,8 @@ class Strokes:
     """(height, width, 2), scaled so that a perfect copy scores 1."""
     matrix: Array
     """From its pixels to the exemplar's."""
+    echo: Array
+    """What the pattern itself scores at each shift up to twice `SURROUNDINGS`, over what it scores in place."""
 
     @classmethod
     def of(cls, instances: Instances, outline: Array, side: int) -> "Strokes":
@@ -43,8 +45,9 @@ class Strokes:
         width, height = (np.ptp(outline, axis=0) / step).astype(int).tolist()
         canvas = Canvas(geometry.scaling(step, outline.min(0)), (max(width, 1), max(height, 1)))
         common = np.mean([_detail(canvas.warp(*instance)[0]) for instance in instances], 0)
-        common *= np.abs(common) * canvas.mask(geometry.grown(outline, INNER))[..., None]
-        return cls(common / max(np.abs(common).sum(), 1e-6), canvas.matrix)
+        weights = common * np.abs(common) * canvas.mask(geometry.grown(outline, INNER))[..., None]
+        echo = cv2.matchTemplate(np.pad(common, [[2 * SURROUNDINGS]] * 2 + [[0]]), weights, cv2.TM_CCORR)
+        return cls(weights / max(np.abs(weights).sum(), 1e-6), canvas.matrix, echo / max(echo.max(), 1e-6))
 
     def response(self, picture: Pyramid, canvas: Canvas) -> Array:
         """The score of each place on a canvas over the picture, by the place's top left pixel."""
@@ -87,13 +90,16 @@ class Template:
     def _judged(self, picture: Pyramid, matrix: Array, zoom: float) -> tuple[float, Array]:
         """The lead of the best place near a proposal over the best of its rivals, in their standard deviations.
 
-        Texture, or another mark of the same layout, fits about as well when it is shifted.
+        Texture, or another mark of the same layout, fits about as well when it is shifted. What the mark itself
+        scores when shifted, much for a simple one, is taken off first.
         """
         size = np.array(self.fine.weights.shape[1::-1])
         window = geometry.scaling(zoom, size / 2 - zoom * (size / 2 + SURROUNDINGS))
         canvas = Canvas(matrix @ self.fine.matrix @ window, tuple((size + 2 * SURROUNDINGS).tolist()))
         scores = self.fine.response(picture, canvas)
         _, best, _, corner = cv2.minMaxLoc(scores)
+        left, top = np.subtract(2 * SURROUNDINGS, corner)
+        scores -= best * self.fine.echo[top : top + len(scores), left : left + len(scores)]
         rivals = scores[cv2.circle(np.ones(scores.shape, np.uint8), corner, PEAK, 0, cv2.FILLED) > 0]
         return float((best - rivals.max()) / (rivals.std() + CALM)), self.fine.placed(canvas, corner)
 
@@ -106,4 +112,4 @@ def _detail(pixels: Array) -> Array:
     luma, red, blue = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32))
     planes = luma, cv2.magnitude(red - 128, blue - 128)
     bands = (cv2.GaussianBlur(plane, (5, 5), 0.6) - cv2.GaussianBlur(plane, (9, 9), 1.5) for plane in planes)
-    return cv2.merge([band / np.sqrt(band * band + flat) for band, flat in zip(bands, FLAT, strict=True)])
+    return np.asarray(cv2.merge([band / np.sqrt(band * band + flat) for band, flat in zip(bands, FLAT, strict=True)]))
