@@ -6,6 +6,7 @@ import sys
 
 from scenes import clutter, paste, photo, save
 
+import motifind
 from motifind.storage import arrays, snapshot
 
 SMALL = (160, 120)
@@ -51,6 +52,20 @@ def showing(name, seed, path):
     corners = paste(canvas, photo(name), (120 + 17 * (seed % 5), 120), degrees=25 * seed)
     save(canvas, path)
     return corners
+
+
+def indexed(tmp_path, pictures, suffix="png"):
+    """An index of pictures that are given by their names."""
+    for name, pixels in pictures.items():
+        save(pixels, tmp_path / "photos" / f"{name}.{suffix}")
+    index = motifind.Index(tmp_path / "index")
+    index.add(tmp_path / "photos")
+    return index
+
+
+def located(found):
+    """The instances of each confirmed hit, by the stem of its file."""
+    return {hit.image.rsplit("/", 1)[1].split(".")[0]: hit.instances for hit in found if hit.confirmed}
 
 
 def confirmed(found):

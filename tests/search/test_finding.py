@@ -1,25 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from indexes import album, confirmed
+from indexes import album, confirmed, indexed, located
 from PIL import Image
 from scenes import clutter, iou, paste, photo, save
-
-import motifind
-
-
-def indexed(tmp_path, pictures, suffix="png"):
-    """An index of pictures that are given by their names."""
-    for name, pixels in pictures.items():
-        save(pixels, tmp_path / "photos" / f"{name}.{suffix}")
-    index = motifind.Index(tmp_path / "index")
-    index.add(tmp_path / "photos")
-    return index
-
-
-def located(found):
-    """The instances of each confirmed hit, by the stem of its file."""
-    return {hit.image.rsplit("/", 1)[1].split(".")[0]: hit.instances for hit in found if hit.confirmed}
 
 
 def test_each_copy_is_outlined_and_ranked_above_the_guesses(index, truth, query):

@@ -22,6 +22,7 @@ DEEP_MATCHES, FEWEST = (
     80,
 )  # neighbours sought in all by a deeper search, and the fewest primitives that it asks for
 MAX_NEIGHBOURS = 4000
+UNSEEN = 2.5  # neighbours sought next for each clear sighting: a crowded search sees about half of the copies
 # The score that chance does not reach grows with the weight of the matches in a picture. docs/search.md has the method.
 CHANCE_FLOOR, CHANCE_SLOPE = 1.15, 0.25
 
@@ -69,6 +70,8 @@ def all_sightings(index: InvertedFile, query: Encoded, effort: Effort, runner: R
         clear = found.clarity >= 1
         if clear.sum() <= CROWDED * effort.neighbours or effort.neighbours >= MAX_NEIGHBOURS:
             return
-        effort = replace(effort, neighbours=4 * effort.neighbours)
+        effort = replace(
+            effort, neighbours=max(4 * effort.neighbours, min(round(UNSEEN * clear.sum()), MAX_NEIGHBOURS))
+        )
         uses = np.bincount(found.fits.inliers_of(clear), minlength=len(query))
         query = query[np.sort(np.argsort(-uses, kind="stable")[: max(DEEP_MATCHES // effort.neighbours, FEWEST)])]

@@ -16,12 +16,15 @@ from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.options import Rerank, RerankConstants, WordConstants
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
+from motifind.retrieval.inverted import Shelf
 from motifind.retrieval.pairs import Relation, intersecting_pairs, polar_pairs
 from motifind.retrieval.patches import Patches
 from motifind.retrieval.reranking import Verification, verify
 from motifind.search import recorded
+from motifind.search.confirmation import confirmed_by_inliers
 from motifind.search.query import Cutout, require_detail
 from motifind.search.ranking import Find, Ranking
+from motifind.storage.arrays import damaged
 from motifind.storage.snapshot import Snapshot
 
 _word_files: weakref.WeakKeyDictionary[Snapshot, WordFile] = weakref.WeakKeyDictionary()
@@ -42,7 +45,8 @@ class PaperRanker:
         scores, verification = self.scored(words, query_patches(words, cutout))
         located = Ranking(len(snapshot))
         if verification:
-            located.absorb(verification.sightings(len(snapshot)), Find(cutout.corners, False, np.inf))
+            confirmed = confirmed_by_inliers(verification.sightings(len(snapshot)), cutout.corners)
+            located.locate(confirmed, Find(cutout.corners, False, np.inf))
         return scores, located.finds
 
     def scored(self, words: WordFile, query: Patches) -> tuple[Array, Verification | None]:
@@ -65,9 +69,17 @@ def word_file(snapshot: Snapshot, runner: Runner) -> WordFile:
     """Made once for each state of an index, since weights and norms depend on all its pictures."""
     with _lock:
         if snapshot not in _word_files:
+            if not all(map(_names_its_slots, snapshot.shelves)):
+                raise damaged(snapshot.index, "bytes of its postings have been altered")
             scheme = WordScheme(recorded.constants(snapshot.index) or WordConstants())
             _word_files[snapshot] = WordFile(scheme, snapshot.vocabulary, snapshot.shelves, len(snapshot), runner)
         return _word_files[snapshot]
+
+
+def _names_its_slots(shelf: Shelf) -> bool:
+    """Whether each posting names one of the shelf's pictures, which has the word at least once."""
+    lists = shelf.postings
+    return not lists or bool((lists["slots"] < len(shelf.pictures)).all() and lists["counts"].all())
 
 
 def query_patches(words: WordFile, cutout: Cutout) -> Patches:

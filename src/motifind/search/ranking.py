@@ -5,11 +5,9 @@ for object retrieval", 2007.
 """
 
 import functools
-import math
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from motifind import geometry
@@ -19,19 +17,19 @@ from motifind.features.encoding import Encoded
 from motifind.matching.verification import Fit
 from motifind.retrieval.inverted import Effort
 from motifind.retrieval.sightings import Sightings, all_sightings, sightings
+from motifind.search.confirmation import Confirmed, Judge
 from motifind.storage.snapshot import Snapshot
 
 ASKING = Effort(neighbours=32, probes=7, sign_changes=16, radius=0.75, nearest_stranger=0.15, measured=1.5)
 EXPANDING = Effort(neighbours=24, probes=4, sign_changes=15, radius=0.75, nearest_stranger=0.15, measured=1.5)
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 5 ms a hit
-PLENTY = 200  # direct hits from which one round will do
+PLENTY = 120  # direct hits from which one round will do
 EXPANSION_BUDGET = 300  # primitives of one hit
-TRUSTED = 2.5  # the clarity from which a hit's sightings count in full
-VOUCHING = 1.25  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
+TRUSTED = 1.5  # the clarity from which a hit's sightings count in full
+VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
+CLEAR_ENOUGH = 5.0  # the clarity beyond which a hit is no better to expand
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
-MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
-COMMON_WEIGHT = 0.2  # of an inlier that is common in the hit: higher confirms pages whose letters line up by chance
 PERSPECTIVE_INLIERS = 16
 SAME_PLACE = 0.4
 
@@ -52,16 +50,14 @@ class Find:
 class Ranking:
     """Scores for all pictures of an index, and the instances confirmed so far."""
 
-    def __init__(self, pictures: int, rarity: Callable[[Array], Array] | None = None) -> None:
-        """`rarity` rates matched primitives, as `InvertedFile.rarity` does. Without it none is common."""
-        self._rarity = rarity
+    def __init__(self, pictures: int) -> None:
         self.scores = np.zeros(pictures)
         self.finds: dict[int, list[Find]] = {}
         self._reached = np.zeros(pictures)
         self._expanded: set[int] = set()
 
-    def absorb(self, found: Sightings, source: Find, own: int | None = None) -> None:
-        """Count what was sighted from `source`: the query itself, or a find in the picture `own`."""
+    def count(self, found: Sightings, source: Find, own: int | None = None) -> None:
+        """Score what was sighted from `source`: the query itself, or a find in the picture `own`."""
         best, loose = np.zeros(len(self.scores)), np.maximum(found.weights - np.median(found.weights), 0)
         np.maximum.at(best, found.fits.groups, found.fits.scores)
         evidence = best + LOOSE_WEIGHT * loose
@@ -70,59 +66,47 @@ class Ranking:
             evidence[own] = evidence.max()  # a picture matches itself perfectly, which says nothing
             self._reached = np.maximum(self._reached, best)
         self.scores += min(source.clarity / TRUSTED, 1) * evidence
-        if source.clarity < VOUCHING:
-            return
-        settled = set(self.finds)  # a hit keeps the outlines that were fewest steps from the query
-        for n in np.flatnonzero(found.clarity >= 1).tolist():
-            if (picture := int(found.fits.groups[n])) not in settled:
-                self._locate(picture, found.fits[n], float(found.clarity[n]), source)
+
+    def locate(self, confirmed: Iterable[Confirmed], source: Find) -> None:
+        """Outline what was confirmed from `source`, once for each place."""
+        for one in confirmed:
+            fit, corners = one.fit, _projected(one.fit, source.corners)
+            finds = self.finds.setdefault(fit.group, [])
+            if not any(_is_taken(other, corners, fit.points[1]) for other in finds):
+                mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
+                finds.append(Find(corners, mirrored, min(one.clarity, source.clarity), one.rarity))
 
     def next_to_expand(self, count: int) -> list[int]:
         """The clear hits that promise most that is new."""
         waiting = [picture for picture in self.finds if picture not in self._expanded]
-        promise = [min(self.finds[p][0].clarity, 2 * TRUSTED) / (1 + NOVELTY * self._reached[p]) for p in waiting]
+        promise = [min(self.finds[p][0].clarity, CLEAR_ENOUGH) / (1 + NOVELTY * self._reached[p]) for p in waiting]
         chosen = [waiting[n] for n in np.argsort(np.negative(promise), kind="stable")[:count]]
         self._expanded.update(chosen)
         return chosen
 
-    def _locate(self, picture: int, fit: Fit, clarity: float, source: Find) -> None:
-        clarity *= min(_spread(fit.points[0]) / math.sqrt(geometry.area(source.corners)) / MIN_SPREAD, 1)
-        rarity, inliers = source.rarity, fit.inliers
-        if self._rarity:
-            rarity = min(rarity, float(np.average(self._rarity(inliers.second), weights=inliers.strength)))
-        clarity *= COMMON_WEIGHT + (1 - COMMON_WEIGHT) * rarity
-        if clarity < 1 or not geometry.plausible(fit.matrix, source.corners):
-            return
-        corners = _projected(fit, source.corners)
-        if not any(_is_taken(other, corners, fit.points[1]) for other in self.finds.get(picture, ())):
-            mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
-            self.finds.setdefault(picture, []).append(Find(corners, mirrored, min(clarity, source.clarity), rarity))
-
 
 def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
-    """Search for the primitives in a box with these corners."""
-    ranking = Ranking(len(snapshot), snapshot.inverted.rarity)
+    """Search for the primitives in a box with these corners. A hit keeps the outlines that are fewest steps away."""
+    ranking, query, judge = Ranking(len(snapshot)), Find(corners, False, np.inf), Judge(snapshot, primitives, corners)
     for found in all_sightings(snapshot.inverted, primitives, ASKING, runner):
-        ranking.absorb(found, Find(corners, False, np.inf))
+        ranking.count(found, query)
+        ranking.locate(judge.confirmed(found, set(ranking.finds)), query)
     for _ in range(ROUNDS if len(ranking.finds) < PLENTY else 1):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
-        for (picture, find), found in zip(
-            hits, list(runner.map(functools.partial(_expand, snapshot), hits)), strict=True
-        ):
-            ranking.absorb(found, find, picture)
+        expanded = list(runner.map(functools.partial(_expand, snapshot), hits))
+        for (picture, find), (asked, found) in zip(hits, expanded, strict=True):
+            ranking.count(found, find, picture)
+            if find.clarity >= VOUCHING:
+                judge = Judge(snapshot, asked, find.corners, find.rarity)
+                ranking.locate(judge.confirmed(found, set(ranking.finds)), find)
     return ranking
 
 
-def _expand(snapshot: Snapshot, hit: tuple[int, Find]) -> Sightings:
+def _expand(snapshot: Snapshot, hit: tuple[int, Find]) -> tuple[Encoded, Sightings]:
+    """A hit's own primitives inside its outline, and their sightings."""
     primitives = snapshot.primitives(hit[0])
-    chosen = np.flatnonzero(geometry.inside(hit[1].corners, primitives.xy))[:EXPANSION_BUDGET]
-    return sightings(snapshot.inverted, primitives[chosen], EXPANDING)
-
-
-def _spread(points: Array) -> float:
-    """The side of a square that `points` would fill evenly. By medians, so that a few strays do not widen it."""
-    half = len(points) // 2
-    return 2.5 * float(np.sort(np.hypot(*(points - np.sort(points, 0)[half]).T))[half])
+    asked = primitives[np.flatnonzero(geometry.inside(hit[1].corners, primitives.xy))[:EXPANSION_BUDGET]]
+    return asked, sightings(snapshot.inverted, asked, EXPANDING)
 
 
 def _is_taken(find: Find, corners: Array, inliers: Array) -> bool:
@@ -133,10 +117,21 @@ def _is_taken(find: Find, corners: Array, inliers: Array) -> bool:
 def _projected(fit: Fit, corners: Array) -> Array:
     """The corners under a fit; in perspective, where enough inliers show one and it stays near the affine map."""
     affine = geometry.moved(fit.matrix, corners)
-    if len(fit.inliers) >= PERSPECTIVE_INLIERS:
-        matrix = cv2.findHomography(fit.points[0][:40], fit.points[1][:40])[0]
-        if matrix is not None and geometry.plausible(matrix, corners):
-            perspective = geometry.moved(matrix, corners)
-            if np.abs(perspective - affine).max() < 0.3 * np.sqrt(geometry.area(affine)):
-                return perspective
+    if len(fit.inliers) >= PERSPECTIVE_INLIERS and geometry.plausible(matrix := _homography(*fit.points), corners):
+        perspective = geometry.moved(matrix, corners)
+        if np.abs(perspective - affine).max() < 0.3 * np.sqrt(geometry.area(affine)):
+            return perspective
     return affine
+
+
+def _homography(first: Array, second: Array) -> Array:
+    """By linear least squares, about the first pair of points. OpenCV's fit iterates, and takes three times as long."""
+    own, theirs = np.subtract(first, first[0], dtype=float), np.subtract(second, second[0], dtype=float)
+    rows = np.zeros((len(own), 2, 8))
+    rows[:, 0, :2] = rows[:, 1, 3:5] = own
+    rows[:, 0, 2] = rows[:, 1, 5] = 1
+    rows[:, :, 6:] = -theirs[:, :, None] * own[:, None]
+    system = rows.reshape(-1, 8)
+    solved = np.linalg.solve(system.T @ system + 1e-6 * np.eye(8), system.T @ theirs.ravel())
+    centred = np.append(solved, 1).reshape(3, 3)
+    return np.asarray(geometry.scaling(1, second[0]) @ centred @ geometry.scaling(1, -first[0]))

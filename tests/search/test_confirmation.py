@@ -1,0 +1,116 @@
+"""What is confirmed when only a part of the box agrees: a frame, a sliver, or what a hand leaves in view."""
+
+import cv2
+import numpy as np
+import pytest
+from indexes import indexed, located
+from scenes import clutter, paste, photo
+
+from motifind.features.encoding import Encoded, decode, quantised
+from motifind.matching.match_sets import Matches
+from motifind.matching.verification import Fit
+from motifind.search import partners
+from motifind.search.layout import layout
+
+
+def seal(seed):
+    """One of four stamps that have the same frame."""
+    rng, mask = np.random.default_rng(seed), np.zeros((150, 210), np.uint8)
+    cv2.rectangle(mask, (2, 2), (207, 147), 255, 3)
+    for x, y in np.ndindex(2, 2):
+        cv2.drawMarker(mask, (18 + 174 * x, 18 + 114 * y), 255, cv2.MARKER_STAR, 18, 2, cv2.LINE_AA)
+    cv2.putText(
+        mask, ["PAID", "Copy", "VOID 12", "Urgent"][seed], (60, 32), cv2.FONT_HERSHEY_DUPLEX, 0.75, 255, 1, cv2.LINE_AA
+    )
+    cv2.fillPoly(mask, [rng.uniform((55, 42), (155, 115), (13, 2)).astype(np.int32)], 255, cv2.LINE_AA)
+    return np.dstack([np.full((150, 210, 3), (40, 40, 130), np.uint8), mask])
+
+
+def test_stamps_that_share_a_frame_do_not_confirm_each_other_even_offline(tmp_path):
+    pages = {f"{n % 4}-{n // 4}": np.full((260, 320, 3), 240, np.uint8) for n in range(12)}
+    for n, page in enumerate(pages.values()):
+        paste(page, seal(n % 4), (160, 130), 9 * (n // 4), 1 - 0.07 * (n // 4), 0.85)
+    index = indexed(tmp_path, pages)
+    (tmp_path / "photos").rename(tmp_path / "offline")
+    for kind in range(4):
+        assert located(index.search(pages[f"{kind}-0"], (45, 45, 275, 215))).keys() == {f"{kind}-{n}" for n in range(3)}
+
+
+def test_a_rich_frame_round_another_picture_is_not_confirmed(tmp_path):
+    pictures = {name: clutter(n) for n, name in enumerate(["astronaut", "camera", "coffee"])}
+    for name, picture in pictures.items():
+        framed = clutter(9, (240, 240))
+        framed[35:-35, 35:-35] = cv2.resize(photo(name, 170), (170, 170))
+        paste(picture, framed, (240, 180))
+    index = indexed(tmp_path, pictures)
+    assert located(index.search(pictures["astronaut"], (120, 60, 360, 300))).keys() == {"astronaut"}
+
+
+@pytest.mark.parametrize(("shared", "found"), [(28, False), (140, True)])
+def test_a_box_that_shares_only_a_sliver_with_a_picture_does_not_confirm_it(tmp_path, shared, found):
+    scene = clutter(0, (640, 300))
+    index = indexed(tmp_path, {"right": scene[:, 300 - shared :], "other": clutter(1)})
+    hits = index.search(scene, (0, 0, 300, 300))
+    assert hits[0].image.endswith("right.png") and hits[0].confirmed == found
+
+
+def test_a_neighbour_in_the_corner_of_a_hit_does_not_bring_in_its_copies(tmp_path):
+    pictures = {name: clutter(n) for n, name in enumerate(["both", "neighbour"])}
+    paste(pictures["both"], photo("camera", 150), (120, 85), 45)
+    paste(pictures["both"], photo("astronaut", 150), (230, 195), 45)
+    paste(pictures["neighbour"], photo("camera", 150), (250, 180))
+    query = clutter(2)
+    paste(query, photo("astronaut", 150), (240, 180), 45)
+    assert located(indexed(tmp_path, pictures).search(query, (134, 74, 346, 286))).keys() == {"both"}
+
+
+def test_partly_hidden_copies_are_confirmed(tmp_path):
+    hidden = {"half": np.s_[:, :100], "most": np.s_[:130], "band": np.s_[70:130], "middle": np.s_[62:138, 62:138]}
+    pictures = {name: clutter(n) for n, name in enumerate(hidden)}
+    for name, part in hidden.items():
+        layer = photo("astronaut", 200).copy()
+        layer[part] = clutter(9, (200, 200))[part]
+        paste(pictures[name], layer, (240, 180), 20)
+    assert located(indexed(tmp_path, pictures).search(photo("astronaut", 200))).keys() == hidden.keys()
+
+
+def test_a_layout_tells_a_copy_from_a_frame_and_a_sliver():
+    x, y = (np.indices((40, 40)).reshape(2, -1) - 19.5) / 20
+    detail, everywhere = np.array([x, y, 0 * x], np.float32), np.ones(len(x), np.float32)
+    copy, frame, sliver = (
+        layout(detail, np.float32(agrees), detail, everywhere)
+        for agrees in (x < 2, np.maximum(x * x, y * y) > 0.56, x > 0.8)
+    )
+    assert copy == pytest.approx((1, 0, 1, 64, 1600), abs=1e-3)
+    assert (frame.room, frame.cells) == pytest.approx((1, 28)) and frame.middle < 0.05
+    assert (sliver.room, sliver.cells) == pytest.approx((0.1, 8), abs=1e-3) and sliver.side > 0.7
+
+
+@pytest.mark.parametrize("hand", [1, -1], ids=["plain", "mirrored"])
+def test_partners_are_those_of_the_plain_search(hand):
+    rng, count = np.random.default_rng(0), 400
+    poses = rng.uniform((0, 0, 2, -3), (100, 100, 6, 3), (count, 4)).astype(np.float32)
+    descriptors = rng.normal(0, 1 / 8, (count, 64))
+    moved = poses + rng.normal(0, (2, 2, 0.4, 0.3), (count, 4)).astype(np.float32)
+    seen = (descriptors + rng.normal(0, 0.08, (count, 64))) * np.repeat([1, hand], 32)
+    matrix = np.array([[2.0, 0, 5], [0, 2 * hand, 7], [0, 0, 1]])
+    colours, rarity = np.zeros((count, 2), np.int8), rng.integers(1, 256, count).astype(np.uint8)
+    hit = Encoded(np.float32(moved * (2, 2 * hand, 2, hand) + (5, 7, 0, 0)), quantised(seen), colours, rarity)
+    to_box = np.array([[0.02, 0, -1], [0, 0.02, -1], [0, 0, 1]])
+    seeker = partners.Seeker(Encoded(poses, quantised(descriptors), colours, rarity), to_box)
+    one = np.zeros(1, int)
+    weights, crowding = seeker.partners(Fit(matrix, 1, Matches(one, one, np.full((1, 2, 4), 50.0), one, one)), hit)
+
+    own, inside = seeker.primitives, (np.abs(moved[:, :2] - 50) < 50).all(1)
+    leeway = (partners.PIXELS + partners.SIZES * moved[:, 2]) ** 2
+    leeway += partners.SLACK**2 * ((moved[:, :2] - 50) ** 2).sum(1)
+    gaps = own.poses[None] - moved[:, None]
+    distances = ((decode(own.codes)[None] - (decode(hit.codes) * np.repeat([1, hand], 32))[:, None]) ** 2).sum(2)
+    table = (1 - (gaps[..., :2] ** 2).sum(2) / leeway[:, None]).clip(0) * (1 - distances / partners.UNLIKE).clip(0)
+    table *= np.cos(gaps[..., 3]) > partners.MIN_COSINE
+    table *= np.abs(np.log(own.poses[:, 2] / moved[:, 2:3])) < np.log(partners.MAX_ZOOM)
+    expected = np.zeros(count)
+    np.maximum.at(expected, table.argmax(1), table.max(1) * rarity / 255 * inside)
+    assert np.count_nonzero(expected) > count / 2
+    assert weights == pytest.approx(expected, abs=1e-4)
+    assert crowding == pytest.approx(rarity[inside].mean() / 255)
