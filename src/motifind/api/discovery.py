@@ -11,7 +11,7 @@ from motifind.discovery.state import Memory
 from motifind.discovery.views import View, view_of
 from motifind.errors import InputError
 from motifind.execution.runner import SERIAL, Cancelled, Progress, Runner, running
-from motifind.features.selection import OWN_FEATURES, Features, Wanted
+from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather
@@ -68,7 +68,7 @@ def discover(
         cluster: the address of a Dask scheduler. Its workers must share the files, and the temporary folder.
     """
     published, chosen = choice(Method, method) is Method.PAPER, Features.of(features)
-    require(not published or chosen == Features(), OWN_FEATURES)
+    require(not published or chosen == DEFAULT, OWN_FEATURES)
     rules = rules_of(scope, min_images, ignore, chosen.loaded(), seed)
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
     require(

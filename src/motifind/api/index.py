@@ -18,7 +18,7 @@ from motifind.discovery.pipeline import Rules, find_patterns
 from motifind.discovery.stored import StoredMemory, stored_views
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
-from motifind.features.selection import OWN_FEATURES, Features, Wanted
+from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
 from motifind.media.sources import Input, Inputs, absolute
 from motifind.options import Method, Rerank, RerankConstants, Scope, WordConstants, choice, require
 from motifind.results import Json
@@ -114,7 +114,7 @@ class Index:
 
     def remove(self, paths: Paths) -> Changes:
         """Drop the files that `paths` name or hold from the index. The files themselves are not touched."""
-        scheme = _scheme(self._snapshot().method, self.path, Features())  # nothing is extracted
+        scheme = _scheme(self._snapshot().method, self.path, DEFAULT)  # nothing is extracted
         with catalogue.sole_writer(self.path), running(self._workers) as runner:
             return updating.remove(self.path, scheme, _paths(paths), runner)
 
@@ -203,7 +203,9 @@ class Index:
         conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
         require(self._method in (None, state.method), conflict)
         if state.method not in set(Method):
-            raise StorageError(f"The index has the method {state.method!r}, which this release lacks; upgrade motifind.")
+            raise StorageError(
+                f"The index has the method {state.method!r}, which this release lacks; upgrade motifind."
+            )
         recorded.check(self.path, state.method, self._constants)
         if self._features is not None:
             self._own(state, extracting=False)
@@ -215,17 +217,26 @@ class Index:
     def _create(self) -> None:
         method = self._method or Method.DEFAULT
         published = Features.of("mser") if method is Method.PAPER else None
-        features = self._features or published or Features()
+        features = self._features or published or DEFAULT
         require(published in (None, features), OWN_FEATURES)
         recorded.check(self.path, method, self._constants)
         catalogue.create(self.path, method, features.name, features.spelling)
 
 
 def discover_through_index(
-    inputs: Inputs, features: Features, rules: Rules, seed: int, cluster: str, progress: Progress | None, cancelled: Cancelled | None
+    inputs: Inputs,
+    features: Features,
+    rules: Rules,
+    seed: int,
+    cluster: str,
+    progress: Progress | None,
+    cancelled: Cancelled | None,
 ) -> Discovery:
     """Discovery of files on a cluster, whose workers hand over their primitives through a temporary index."""
-    with tempfile.TemporaryDirectory(prefix="motifind-") as folder, Index(folder, features=features.extractors, cluster=cluster) as index:
+    with (
+        tempfile.TemporaryDirectory(prefix="motifind-") as folder,
+        Index(folder, features=features.extractors, cluster=cluster) as index,
+    ):
         skipped = index.add(cast("Paths", inputs), progress=progress, cancelled=cancelled).skipped
         return replace(index._discover(rules, seed, progress, cancelled), skipped=skipped)
 
@@ -244,7 +255,9 @@ def _scheme(method: str, index: Path, features: Features) -> Scheme:
     return CodeScheme(features)
 
 
-def _ranker(state: Snapshot, features: Features, rerank: str | None, constants: RerankConstants | None, top: int | None) -> Ranker:
+def _ranker(
+    state: Snapshot, features: Features, rerank: str | None, constants: RerankConstants | None, top: int | None
+) -> Ranker:
     require(top is None or (isinstance(top, Integral) and top >= 1), "top must be a whole number, 1 or more.")
     if state.method == Method.PAPER:
         from motifind.search.paper import PaperRanker

@@ -11,7 +11,7 @@ import numpy as np
 
 from motifind.api.outcome import Outcome, held_inputs
 from motifind.execution.runner import Cancelled, Progress, running
-from motifind.features.selection import OWN_FEATURES, Features, Wanted
+from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
 from motifind.irregularity.constants import PUBLISHED
 from motifind.irregularity.inspection import Inspector
 from motifind.irregularity.pipeline import full_detail, oddness
@@ -82,7 +82,7 @@ def irregular(
         workers: threads, by default one for each core. The result does not depend on it.
     """
     published, chosen = choice(Method, method) is Method.PAPER, Features.of(features)
-    require(not published or chosen == Features(), OWN_FEATURES)
+    require(not published or chosen == DEFAULT, OWN_FEATURES)
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
     require(seed >= 0, "The seed must be 0 or more.")
     part = None if box is None else parse_box(box)
@@ -91,7 +91,7 @@ def irregular(
 
         inspect = Inspector(functools.partial(oddness_as_published, constants or PUBLISHED, seed), sensitivity, part)
     else:
-        inspect = Inspector(functools.partial(oddness, chosen.loaded()), sensitivity, part)
+        inspect = Inspector(functools.partial(oddness, features=chosen.loaded()), sensitivity, part)
     sources, skipped = gather(inputs)
     with running(workers, progress, cancelled) as runner:
         images, unread = each_picture(inspect, sources, skipped, runner, working_size if published else full_detail)

@@ -13,21 +13,24 @@ from motifind.discovery.motifs import Member, Motif, few
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.likeness import spots
-from motifind.likeness.extent import CORE, completed, snapped
+from motifind.likeness.extent import completed, snapped
 from motifind.likeness.spots import Spot, is_free
 
 FLAT = 0.75  # the agreement from which a motif's pixels have placed its edges better than tokens can
+SEEN = 0.8  # of a match: the likeness of its copies below which tokens are blind to a motif, as to a watermark
 SAME_EXTENT = 0.75  # intersection over union, from which tokens only confirm the outline of a quadrilateral
 
 
 def kind_of(motif: Motif) -> Kind:
     """A motif as tokens see it. It has no examples if they do not: it is too small, too faint or a whole scene."""
     instances = [_placed(member.view, motif.drawn(member)) for member in motif.members]
-    looks = [spot.look for _, spot in sorted(instances, key=lambda i: -len(i[1].look)) if len(spot.look) >= spots.FEWEST]
+    looks = [
+        spot.look for _, spot in sorted(instances, key=lambda i: -len(i[1].look)) if len(spot.look) >= spots.FEWEST
+    ]
     kind = Kind(instances, motif, looks[:EXAMPLES])
     seen = len(looks) > 1 and not motif.is_scene and kind.usual >= SEEN * motif.exemplar.token_field().alike
     return kind if seen else Kind(instances, motif)
-SEEN=.8
+
 
 def complete(kinds: Sequence[Kind], runner: Runner) -> None:
     """Spread the outlines of solid things over the sides and parts that matched nothing."""
@@ -87,7 +90,17 @@ def _completed(examples: list[Array], flat: bool, placed: Placed) -> Spot:
     view, part = placed
     if not len(own := view.token_field()) or geometry.area(part.polygon) < own.spacing**2:
         return part
-    whole = _snapped((view, replace(part, polygon=completed(own, part.polygon, [e for e in examples if not np.array_equal(e, part.look)] or examples))))
+    whole = _snapped(
+        (
+            view,
+            replace(
+                part,
+                polygon=completed(
+                    own, part.polygon, [e for e in examples if not np.array_equal(e, part.look)] or examples
+                ),
+            ),
+        )
+    )
     shared = geometry.area(geometry.intersection(whole, part.polygon))
     same = shared >= SAME_EXTENT * (geometry.area(whole) + geometry.area(part.polygon) - shared)
     return part if flat and same else Spot(whole, own.look(whole), 1)

@@ -2,22 +2,18 @@
 
 import functools
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.motifs import Motif
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.features.fusion import unit
 from motifind.likeness import spots
 from motifind.likeness.extent import completed
-from motifind.likeness.field import Field
 from motifind.likeness.gist import Gists, gist
 from motifind.likeness.objectness import FOUNDER, MEMBER, is_object
 from motifind.likeness.spots import Spot, is_free, spots_like
@@ -157,7 +153,7 @@ def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
                 and is_object(other, there.polygon, FOUNDER)
                 and (first != second or is_free(polygon, [there.polygon]))
             ):
-                links.append([(first, Spot(polygon, look, likeness)), (second, Spot(there.polygon, there.look, likeness))])
+                links.append(
+                    [(first, Spot(polygon, look, likeness)), (second, Spot(there.polygon, there.look, likeness))]
+                )
     return links
-
-

@@ -16,7 +16,7 @@ from motifind.discovery.reconciling import reconciled
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.features.selection import Features
+from motifind.features.selection import DEFAULT
 from motifind.options import Scope, require
 from motifind.results import Findings
 
@@ -65,7 +65,7 @@ def find_patterns(
 
     `index` gives the inverted file of the views, which only a large collection needs.
     """
-    features = views[0].features if views else Features()
+    features = views[0].features if views else DEFAULT
     motifs = _copies(views, rules, runner, memory, index) if features.is_rigid else []
     if features.unposed:
         memory.kinds = motifs = _with_kinds(views, rules, runner, memory)

@@ -75,6 +75,9 @@ class Features:
         return Blend(own) if own else None
 
 
+DEFAULT = Features()
+
+
 def family(spelled: str) -> str:
     """A name without its model."""
     return spelled.partition("=")[0]

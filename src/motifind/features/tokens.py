@@ -28,9 +28,9 @@ class Tokens:
         return len(self.xy)
 
     @classmethod
-    def extracted(cls, extractor: Extractor, pixels: Array) -> Self:
+    def extracted(cls, extractor: Extractor, pixels: Array, budget: int = BUDGET) -> Self:
         """Of an RGB picture."""
-        primitives = extractor(pixels, BUDGET)
+        primitives = extractor(pixels, budget)
         return cls(primitives.xy, quantised(primitives.descriptors))
 
     def columns(self) -> dict[str, Array]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.features.primitives import Extractor
-from motifind.features.selection import Features
+from motifind.features.selection import DEFAULT, Features
 from motifind.irregularity import dense, judging
 from motifind.irregularity.results import NotJudgedError
 from motifind.irregularity.strangers import repeats_in
@@ -33,7 +33,7 @@ def full_detail(width: float, height: float) -> tuple[int, int]:
     return max(round(width * zoom), 1), max(round(height * zoom), 1)
 
 
-def oddness(features: Features, rgb: Array) -> Array:
+def oddness(rgb: Array, features: Features = DEFAULT) -> Array:
     """A heat map in threshold units. Raises `NotJudgedError` for a picture that is blank or does not repeat."""
     shape = rgb.shape[0] // CELL, rgb.shape[1] // CELL
     objection = judging.why_no_texture(rgb)

@@ -1,29 +1,46 @@
-"""The cue of tokens: how far is each from its best match elsewhere in the picture?"""
-
-import math
+"""The cue of tokens: how far is each from its best matches elsewhere in the picture?"""
 
 import cv2
 import numpy as np
 
 from motifind.arrays import Array
 from motifind.features.fusion import Blend
-from motifind.irregularity.elsewhere import distances_elsewhere
+from motifind.features.tokens import Tokens
 from motifind.irregularity.threshold import in_threshold_units
 from motifind.likeness.field import Field
 
 BUDGET = 1024  # tokens: more sees smaller flaws, and takes longer
-APART = 4.0  # spacings between a token and its match, so that a flaw does not match itself
-NOISE = 0.15  # of the radius: distances that mean nothing, however regular the picture
+APART = 6.0  # spacings between a token and its matches, so that a flaw does not match itself
+MATCHES = 20  # whose distances are averaged: fewer forgives rarer details, and is noisier
 RECURRING = 0.75  # the share of tokens that must have a match for the picture to be judged by them
-SPREADS, LEAST = 3.0, 1.5
+DRIFT_DEGREE = 3  # of the polynomial in x and y that stands for the light, and for what a network knows of places
+POOLING = 0.8  # spacings: a sigma
+NOISE = 0.15  # of the radius: distances that mean nothing, however regular the picture
+SPREADS, LEAST = 3.5, 1.4  # as for the other cues
 
 
 def unlike_heat(extractor: Blend, rgb: Array, shape: tuple[int, int]) -> Array | None:
     """A map of `shape` in threshold units. None if too little of the picture recurs in it."""
-    found = extractor(rgb, BUDGET)
-    field = Field(found.xy, found.descriptors, (rgb.shape[1], rgb.shape[0]), 1)
-    distances = distances_elsewhere(field.vectors, field.xy, np.arange(len(field)), APART * field.spacing)
-    if not len(field) or (distances < extractor.radius).mean() < RECURRING:
+    field = Field.of(Tokens.extracted(extractor, rgb, BUDGET), (rgb.shape[1], rgb.shape[0]), extractor.radius)
+    gaps = _squared_distances(field.xy / np.float32(field.spacing))
+    elsewhere = gaps >= APART**2
+    if not len(field) or elsewhere.sum(1).min() < MATCHES:
         return None
-    cue = field.painted(np.minimum(distances, math.sqrt(2)) + NOISE * extractor.radius)
+    if ((field.vectors @ field.vectors.T >= field.alike) & elsewhere).any(1).mean() < RECURRING:
+        return None
+    near = np.exp(-np.minimum(gaps / POOLING**2, 60) / 2)
+    squares = _squared_distances(near @ _without_drift(field) / near.sum(1, keepdims=True))
+    distances = np.sqrt(np.partition(np.where(elsewhere, squares, np.inf), MATCHES - 1)[:, :MATCHES].mean(1))
+    cue = field.painted(distances + NOISE * extractor.radius)
     return cv2.resize(in_threshold_units(cue, SPREADS, LEAST), shape[::-1])
+
+
+def _without_drift(field: Field) -> Array:
+    x, y = (2 * field.xy / field.size - 1).T
+    terms = np.stack([x**a * y**b for a in range(DRIFT_DEGREE + 1) for b in range(DRIFT_DEGREE + 1 - a)], 1)
+    return np.asarray(field.vectors - terms @ (np.linalg.pinv(terms) @ field.vectors), np.float32)
+
+
+def _squared_distances(points: Array) -> Array:
+    squares = np.einsum("ij,ij->i", points, points)
+    return np.asarray(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0))

@@ -33,18 +33,18 @@ def likeness(first: Array, second: Array) -> float:
     return float(cosines.max(0).mean() + cosines.max(1).mean()) / 2
 
 
-def spots_like(field: Field, examples: Sequence[Array], taken: Sequence[Array] = (), leniency: float = 1) -> list[Spot]:
+def spots_like(field: Field, examples: Sequence[Array], taken: Sequence[Array] = ()) -> list[Spot]:
     """The separate regions that are like any of `examples`, other than at the places `taken`; the most alike first."""
     look = np.concatenate(examples)
     look = look[:: len(look) // LOOK_TOKENS + 1]
-    seeds = [seed for seed in regions_like(field, look, field.outside(taken), leniency) if is_free(seed, taken)][:SEEDS]
+    seeds = [seed for seed in regions_like(field, look, field.outside(taken)) if is_free(seed, taken)][:SEEDS]
     judged = []
     for polygon in (completed(field, seed, examples) for seed in seeds):
         if len(own := field.look(polygon)) >= FEWEST:
             judged.append(Spot(polygon, own, max(likeness(own, example) for example in examples)))
     found: list[Spot] = []
     for spot in sorted(judged, key=lambda spot: -spot.likeness):
-        if spot.likeness >= field.alike * leniency and is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
+        if spot.likeness >= field.alike and is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
             found.append(spot)
     return found
 

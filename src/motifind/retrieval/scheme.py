@@ -1,12 +1,12 @@
 """What an index stores for each picture, and what it derives from that: the seam between a method and its storage."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
-from motifind.features.selection import Features
+from motifind.features.selection import DEFAULT, Features
 from motifind.features.tokens import Tokens
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.sizes import listed_budget, primitive_budget
@@ -37,7 +37,7 @@ class Scheme(Protocol):
 class CodeScheme:
     """The default: codes with their poses and colours, in the cells of a two-level vocabulary; and any tokens."""
 
-    features: Features = field(default_factory=Features)
+    features: Features = DEFAULT
 
     def columns(self, pixels: Array) -> Arrays:
         size, unposed = (pixels.shape[1], pixels.shape[0]), self.features.unposed

@@ -11,7 +11,6 @@ from motifind.execution.runner import Runner
 from motifind.features.fusion import Blend
 from motifind.features.tokens import GROUP
 from motifind.likeness.field import Field
-from motifind.likeness.objectness import MEMBER, is_object
 from motifind.likeness.spots import Spot, spots_like
 from motifind.search.query import Cutout, require_detail
 from motifind.search.ranking import Find
@@ -67,7 +66,9 @@ def _field(snapshot: Snapshot, radius: float, number: int) -> Field:
 
 def _scores(snapshot: Snapshot, examples: Sequence[Array]) -> Array:
     wanted, scores = np.mean([example.mean(0) for example in examples], 0), np.zeros(len(snapshot))
-    for shelf in snapshot.shelves if snapshot.usual else ():
+    if not snapshot.usual:
+        return scores
+    for shelf in snapshot.shelves:
         found = snapshot.usual.scores(wanted, shelf.columns[f"{GROUP}codes"], shelf.columns[f"{GROUP}starts"])
         scores[shelf.pictures[shelf.pictures >= 0]] = found[shelf.pictures >= 0]
     return scores
