@@ -119,7 +119,7 @@ def shows(view: View, kind: Kind) -> bool:
     if not kind.examples or not len(own := view.token_field()):
         return False
     whole = max(spots.likeness(own.vectors, example) for example in kind.examples)
-    return whole >= own.alike or bool(spots_like(own, kind.examples))
+    return whole >= own.alike or bool(spots_like(own, kind.examples, own.figure))
 
 
 def _gist(view: View) -> Array:
@@ -128,7 +128,11 @@ def _gist(view: View) -> Array:
 
 def _spots_in(examples: list[Array], least: float, job: tuple[View, list[Array]]) -> list[Spot]:
     own = job[0].token_field()
-    return [s for s in spots_like(own, examples, job[1]) if s.likeness >= least and is_object(own, s.polygon, MEMBER)]
+    return [
+        s
+        for s in spots_like(own, examples, own.figure, job[1])
+        if s.likeness >= least and is_object(own, s.polygon, MEMBER)
+    ]
 
 
 def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
@@ -144,7 +148,7 @@ def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
         itself = [polygon] if first == second else []
         if len(look := own.look(polygon)) < spots.FEWEST:
             continue
-        for there in spots_like(other, [look], [*second_taken, *itself])[:1]:
+        for there in spots_like(other, [look], other.figure, [*second_taken, *itself])[:1]:
             polygon = completed(own, polygon, [there.look])
             likeness = spots.likeness(look := own.look(polygon), there.look)
             if (

@@ -33,11 +33,14 @@ def likeness(first: Array, second: Array) -> float:
     return float(cosines.max(0).mean() + cosines.max(1).mean()) / 2
 
 
-def spots_like(field: Field, examples: Sequence[Array], taken: Sequence[Array] = ()) -> list[Spot]:
-    """The separate regions that are like any of `examples`, other than at the places `taken`; the most alike first."""
+def spots_like(field: Field, examples: Sequence[Array], open_tokens: Array, taken: Sequence[Array] = ()) -> list[Spot]:
+    """The separate regions that are like any of `examples`, the most alike first.
+
+    Each starts from some of the `open_tokens`, and keeps clear of the places `taken`.
+    """
     look = np.concatenate(examples)
-    look = look[:: len(look) // LOOK_TOKENS + 1]
-    seeds = [seed for seed in regions_like(field, look, field.outside(taken)) if is_free(seed, taken)][:SEEDS]
+    seeds = regions_like(field, look[:: len(look) // LOOK_TOKENS + 1], open_tokens & field.outside(taken))
+    seeds = [seed for seed in seeds if is_free(seed, taken)][:SEEDS]
     judged = []
     for polygon in (completed(field, seed, examples) for seed in seeds):
         if len(own := field.look(polygon)) >= FEWEST:

@@ -75,7 +75,11 @@ def _scores(snapshot: Snapshot, examples: Sequence[Array]) -> Array:
 
 
 def _located(examples: Sequence[Array], margin: float, field: Field) -> list[Spot]:
-    return [spot for spot in spots_like(field, examples) if spot.likeness >= field.beyond_match(margin)]
+    return [
+        spot
+        for spot in spots_like(field, examples, np.ones(len(field), bool))
+        if spot.likeness >= field.beyond_match(margin)
+    ]
 
 
 def _find(spot: Spot) -> Find:
