@@ -10,7 +10,6 @@ import contextlib
 import random
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -20,6 +19,7 @@ from typing import Any
 
 import httpx
 from playwright.sync_api import Browser, Page, sync_playwright
+from runner import http
 
 CLIENTS, LOADS, SEARCHES = 8, 3, 20
 BOX = 0.3, 0.3, 0.7, 0.7  # as shares of a picture's sides
@@ -37,15 +37,8 @@ SEEN = """async ([selector, pictures]) => {
 
 @contextlib.contextmanager
 def serving(index: str, *paths: str) -> Iterator[httpx.Client]:
-    command = [sys.executable, "-m", "motifind", "serve", *paths, "--index", index, "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            url = next(line for line in process.stdout if line.startswith("App: ")).split()[1]
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                yield client
-        finally:
-            process.terminate()
+    with http.serving(index, *paths) as app, httpx.Client(base_url=app.url, trust_env=False, timeout=60) as client:
+        yield client
 
 
 def sample(client: httpx.Client, count: int) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""The parts of `run.py`. A child inherits its parent's peak memory, so only children import NumPy or motifind."""
