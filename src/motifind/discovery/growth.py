@@ -91,7 +91,7 @@ class Growth:
             for motif, member in self._holders(*known):
                 if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places_in(view)):
                     continue
-                found = links.Comparison(member.view, view).align(onward, motif.polygon(member), known[1])
+                found = links.Comparison.of(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
                 if (
                     membership.is_whole(found, motif.agreement)
@@ -127,9 +127,9 @@ class Growth:
 
     def _search(self, motif: Motif, scout: Member) -> bool:
         """Add members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
-        outline, before = geometry.moved(scout.matrix, motif.outline), len(motif.members)
-        task = functools.partial(membership.members_in, scout.view, outline, motif.agreement)
-        likely, places = self._candidates.views_like(scout.view, scout.view.within(outline)), motif.places()
+        sought = membership.Sought(scout.view, geometry.moved(scout.matrix, motif.outline), motif.agreement)
+        task, before = functools.partial(membership.members_in, sought), len(motif.members)
+        likely, places = self._candidates.views_like(scout.view, sought.primitives), motif.places()
         while views := list(itertools.islice(likely, VIEWS_AT_ONCE)):
             # The exemplar has already looked for further copies in the views that have one.
             jobs = [(view, places[view]) for view in views]

@@ -1,6 +1,7 @@
 """From two pictures to the places that they share: match-sets, partition votes, a geometric fit, and the pixels."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from motifind.arrays import Array
 from motifind.discovery.candidates import Pair
 from motifind.discovery.views import View
 from motifind.features.encoding import Encoded
-from motifind.matching.alignment import Alignment, align
+from motifind.matching.alignment import Alignment, Floors, align
+from motifind.matching.canvas import Pyramid
 from motifind.matching.distinctness import is_distinct
 from motifind.matching.match_sets import RADIUS, match_sets
 from motifind.matching.verification import Fit, Fits
@@ -46,17 +48,21 @@ class Link:
     alignment: Alignment
 
 
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """Two views, to be aligned by their pixels, or by their matches alone where a source is offline."""
 
-    def __init__(self, first: View, second: View) -> None:
-        self._pyramids = first.pyramid(), second.pyramid()
+    first: Pyramid | None
+    second: Pyramid | None
 
-    def align(self, matrix: Array, region: Array, inliers: Array, give_up: float = 0) -> Alignment:
+    @classmethod
+    def of(cls, first: View, second: View) -> Self:
+        return cls(first.pyramid(), second.pyramid())
+
+    def align(self, matrix: Array, region: Array, inliers: Array, least: Floors = (0, 0)) -> Alignment:
         """Refine a map over a region of the first view, in which the matches at `inliers` support it."""
-        first, second = self._pyramids
-        if first and second:
-            return align(first, second, matrix, region, give_up)
+        if self.first and self.second:
+            return align(self.first, self.second, matrix, region, least)
         support = geometry.padded(inliers, CONTEXT / 2)
         return Alignment(
             matrix, OFFLINE_WEIGHT * len(inliers), FULL_SHARE, support, 2 * geometry.covered(region, support)
@@ -116,8 +122,8 @@ def _confirm(lead: Lead) -> Link | None:
     region = surroundings(fit)
     if not is_distinct(first.primitives, second.primitives, fit.matrix, region):
         return None
-    comparison = Comparison(first, second)
-    alignment = comparison.align(fit.matrix, region, fit.points[0], needed(fit) / 2)
+    comparison = Comparison.of(first, second)
+    alignment = comparison.align(fit.matrix, region, fit.points[0], (needed(fit) / 4, needed(fit) / 2))
     if not convincing(fit, alignment) and alignment.score > needed(fit) / 2:  # promising: look at what did agree
         alignment = comparison.align(alignment.matrix, geometry.grown(alignment.support, 1.3), fit.points[0])
     sound = (alignment.share >= MIN_SHARE and alignment.score >= 2 * MIN_WINDOWS) or fit.score >= STRONG_FIT

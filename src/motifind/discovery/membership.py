@@ -1,6 +1,7 @@
 """Finding the instances of a motif in a picture."""
 
 import functools
+from dataclasses import dataclass
 
 from motifind import geometry
 from motifind.arrays import Array
@@ -8,6 +9,7 @@ from motifind.discovery import links
 from motifind.discovery.motifs import Member, Motif, few, is_free
 from motifind.discovery.views import View
 from motifind.matching.alignment import Alignment
+from motifind.matching.canvas import Pyramid
 from motifind.matching.distinctness import is_distinct
 from motifind.matching.verification import Fit
 
@@ -17,26 +19,48 @@ MIN_LIKENESS = 0.2  # of the agreement that is usual for the pattern: lower admi
 MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
 MEMBER_RADIUS = 0.8  # of the match-sets: wider than for a lead, for the same reason
 MISSES = 2  # fits in one picture that may fail before the weaker ones are dropped
+# An alignment is given up at these scores. Higher ones spend less on chance fits, and lose more faint instances.
+NEAR_FLOORS = 2.5, 4.5  # in windows, round a fit's inliers
+WHOLE_FLOORS = 1 / 6, 1 / 2  # of the windows that the fit needs, over the outline
 
 
-def members_in(exemplar: View, outline: Array, usual: float, job: tuple[View, list[Array]]) -> list[Member]:
-    """The instances of an exemplar in a view, other than at the places already taken."""
-    view, taken = job[0], list(job[1])
-    primitives, comparison = exemplar.within(outline), functools.cache(lambda: links.Comparison(exemplar, view))
+@dataclass(eq=False)
+class Sought:
+    """An outlined part of an exemplar, made ready once for all the views in which it is sought."""
+
+    exemplar: View
+    outline: Array
+    usual: float
+    """The share of it on which the known members agree."""
+
+    def __post_init__(self) -> None:
+        self.primitives = self.exemplar.within(self.outline)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process reads the pixels for itself."""
+        return Sought, (self.exemplar, self.outline, self.usual)
+
+    @functools.cached_property
+    def pyramid(self) -> Pyramid | None:
+        return self.exemplar.pyramid()
+
+
+def members_in(sought: Sought, job: tuple[View, list[Array]]) -> list[Member]:
+    """The instances in a view, other than at the places already taken."""
+    view, taken, outline = job[0], list(job[1]), sought.outline
+    comparison = functools.cache(lambda: links.Comparison(sought.pyramid, view.pyramid()))
     found, misses = [], 0
-    for fit in links.voted_fits(exemplar, primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
+    for fit in links.voted_fits(sought.exemplar, sought.primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
         if any(geometry.inside(place, fit.points[1]).mean() > 0.5 for place in taken):
             continue
         if not is_free(fit.matrix, outline, taken):
             continue
-        alignment = is_distinct(exemplar.primitives, view.primitives, fit.matrix, outline) and _aligned(
-            comparison(), fit, outline
-        )
+        alignment = _aligned(comparison(), fit, outline)
         if (
-            alignment
-            and links.convincing(fit, alignment, usual)
-            and is_whole(alignment, usual)
+            links.convincing(fit, alignment, sought.usual)
+            and is_whole(alignment, sought.usual)
             and is_free(alignment.matrix, outline, taken)
+            and is_distinct(sought.exemplar.primitives, view.primitives, fit.matrix, outline)
         ):
             found.append(Member(view, alignment.matrix, alignment.share, few(fit.points[1])))
             taken.append(geometry.moved(alignment.matrix, outline))
@@ -49,10 +73,11 @@ def _aligned(comparison: links.Comparison, fit: Fit, outline: Array) -> Alignmen
     """Over the whole outline. A fit from one corner of it is first made exact there."""
     matrix, region = fit.matrix, links.surroundings(fit)
     if geometry.area(region) < 0.4 * geometry.area(outline):
-        if not (near := comparison.align(matrix, region, fit.points[0], links.MIN_WINDOWS / 3)).score:
+        if not (near := comparison.align(matrix, region, fit.points[0], NEAR_FLOORS)).score:
             return near
         matrix = near.matrix
-    return comparison.align(matrix, outline, fit.points[0], links.needed(fit) / 3)
+    first, later = (share * links.needed(fit) for share in WHOLE_FLOORS)
+    return comparison.align(matrix, outline, fit.points[0], (first, later))
 
 
 def is_whole(alignment: Alignment, usual: float) -> bool:
@@ -69,4 +94,4 @@ def is_whole(alignment: Alignment, usual: float) -> bool:
 
 def appears_in(motif: Motif, view: View) -> bool:
     """Whether a picture from outside the collection shows the motif."""
-    return bool(members_in(motif.exemplar, motif.outline, motif.agreement, (view, [])))
+    return bool(members_in(Sought(motif.exemplar, motif.outline, motif.agreement), (view, [])))

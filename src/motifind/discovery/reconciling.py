@@ -133,7 +133,9 @@ def _absorb(keeper: Motif, other: Motif, own: Member, theirs: Member) -> None:
         if is_free(matrix, keeper.outline, places[member.view]):
             onward = matrix @ back
             inliers = geometry.moved(np.linalg.inv(onward), member.inliers)
-            found = Comparison(own.view, member.view).align(onward, geometry.moved(own.matrix, keeper.outline), inliers)
+            found = Comparison.of(own.view, member.view).align(
+                onward, geometry.moved(own.matrix, keeper.outline), inliers
+            )
             if found.share >= least:
                 keeper.members.append(Member(member.view, matrix, min(found.share, own.score), member.inliers))
                 places[member.view].append(geometry.moved(matrix, keeper.outline))

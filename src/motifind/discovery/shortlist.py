@@ -21,7 +21,7 @@ PAIRING = Effort(neighbours=10, probes=3, sign_changes=15, radius=0.9, nearest_s
 COLLECTING = Effort(neighbours=48, probes=16, sign_changes=18, radius=0.95, nearest_stranger=0.15, rare=True)
 ASKING_SHARE = 0.7  # of its listed primitives, with which a picture asks for partners
 MIN_PAIR_SCORE = 0.8  # lower finds fainter patterns, and compares more unrelated pictures
-MIN_VIEW_SCORE = 0.5
+MIN_VIEW_SCORE = 0.6  # the same for members: about one picture in 500 that scores less has one
 PARTNERS = 2  # for one region of a picture: enough to span a pattern's instances without comparing all their pairs
 REGIONS = 8  # pairs that one picture may propose
 EXAMINED = 30  # of a picture's best fits
@@ -50,7 +50,7 @@ class Shortlist:
         return [pair for _, pair in sorted(scored, key=lambda item: -item[0])]
 
     def views_like(self, exemplar: View, primitives: Encoded) -> Iterator[View]:
-        found = [sighted.fits for sighted in all_sightings(self._index, primitives, COLLECTING)]
+        found = [sighted.fits for sighted in all_sightings(self._index, primitives, COLLECTING, self._runner.nested())]
         groups, scores = np.concatenate([f.groups for f in found]), np.concatenate([f.scores for f in found])
         ranked = groups[np.argsort(-scores, kind="stable")[: (scores >= MIN_VIEW_SCORE).sum()]]
         return (self._views[number] for number in dict.fromkeys(ranked.tolist()))

@@ -9,6 +9,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
+from motifind.execution.kernel import kernel
 
 MAX_SHRINK = 1.7  # of one warp; a halved picture is used beyond
 MAX_ENLARGEMENT = 1.3  # of the coarsest picture's pixels: more adds no detail, only time
@@ -66,8 +67,19 @@ class Canvas:
             picture, zoom = picture.half(), zoom / 2
         pixels, matrix = picture.pixels, matrix * [[zoom], [zoom], [1]]
         warped = cv2.warpPerspective(pixels, matrix, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        corners = geometry.moved(matrix, geometry.border(self.size))
-        if corners.min() >= 0 and (corners < pixels.shape[1::-1]).all():
-            return warped, np.ones(self.size[::-1], np.uint8)
-        everywhere = np.ones(pixels.shape[:2], np.uint8)
-        return warped, cv2.warpPerspective(everywhere, matrix, self.size, flags=cv2.WARP_INVERSE_MAP)
+        reached = np.empty(self.size[::-1], np.uint8)
+        _mark_reached(np.ascontiguousarray(matrix, np.float32), *picture.size, reached)
+        return warped, reached
+
+
+@kernel
+def _mark_reached(matrix: Array, width: int, height: int, reached: Array) -> None:
+    half, right, bottom = np.float32(0.5), np.float32(width - 0.5), np.float32(height - 0.5)
+    a, d, g = matrix[0, 0], matrix[1, 0], matrix[2, 0]
+    for row in range(len(reached)):
+        y = np.float32(row)
+        c, f, i = matrix[0, 1] * y + matrix[0, 2], matrix[1, 1] * y + matrix[1, 2], matrix[2, 1] * y + matrix[2, 2]
+        for column in range(reached.shape[1]):
+            x = np.float32(column)
+            u, v = (a * x + c) / (g * x + i), (d * x + f) / (g * x + i)
+            reached[row, column] = (u >= -half) & (u < right) & (v >= -half) & (v < bottom)
