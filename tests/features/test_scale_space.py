@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from motifind.features import scale_space as module
-from motifind.features.scale_space import BASE_BLUR, BORDER, LAYERS, STEPS, extrema, scale_space
+from motifind.features.scale_space import BASE_BLUR, BORDER, LAYERS, STEPS, scale_space
 
 
 def noise(shape):
@@ -38,7 +38,7 @@ def test_each_layer_has_the_blur_that_its_place_says():
 def test_a_planted_blob_is_found_at_its_place_and_size(sigma, sign):
     y, x = np.indices((100, 120))
     blob = np.rint(128 + sign * 100 * np.exp(-((x - 61.3) ** 2 + (y - 47.6) ** 2) / (2 * sigma**2))).astype(np.uint8)
-    peaks = [(peak, octave.stride) for octave in scale_space(blob, 1) for peak in extrema(octave)]
+    peaks = [(peak, octave.stride) for octave in scale_space(blob, 1) for peak in octave.extrema]
     (x, y, layer, _), stride = max(peaks, key=lambda found: found[0][3])
     np.testing.assert_allclose((x * stride, y * stride), (61.3, 47.6), atol=0.2)
     # A difference stands for the scale midway between its two layers.
@@ -48,7 +48,7 @@ def test_a_planted_blob_is_found_at_its_place_and_size(sigma, sign):
 def test_a_ridge_and_a_faint_blob_give_no_extrema():
     y, x = np.indices((80, 160)) - np.array([40, 80])[:, None, None]
     for shape in (100 * np.exp(-(x**2) / 1800 - y**2 / 12), 8 * np.exp(-(x**2 + y**2) / 18)):
-        assert len(extrema(scale_space(np.rint(100 + shape).astype(np.uint8), 1)[0])) == 0
+        assert len(scale_space(np.rint(100 + shape).astype(np.uint8), 1)[0].extrema) == 0
 
 
 def test_extrema_are_those_of_a_plain_filter(monkeypatch):
@@ -56,7 +56,7 @@ def test_extrema_are_those_of_a_plain_filter(monkeypatch):
         out[:] = x, y, n, 0
         return 1
 
-    monkeypatch.setattr(module, "_find_extrema", module._find_extrema.__wrapped__)
+    monkeypatch.setattr(module, "_build", module._build.__wrapped__)
     monkeypatch.setattr(module, "_refine", keep_as_it_is)
     octave = scale_space(noise((16, 20)).repeat(4, 0).repeat(4, 1), 1)[0]
     differences = np.diff(octave.layers, axis=0)
@@ -65,15 +65,14 @@ def test_extrema_are_those_of_a_plain_filter(monkeypatch):
         peaks |= (signed == ndimage.maximum_filter(signed, 3)) & (signed > 0.8 * module.MIN_CONTRAST)
     expected = np.argwhere(peaks[1 : LAYERS - 2, BORDER:-BORDER, BORDER:-BORDER]) + np.array([1, BORDER, BORDER])
     assert len(expected) > 10
-    assert sorted(extrema(octave)[:, 2::-1].tolist()) == expected.tolist()
+    assert sorted(octave.extrema[:, 2::-1].tolist()) == expected.tolist()
 
 
 @pytest.mark.parametrize("shape", [(12, 12), (12, 16), (15, 33), (32, 17)])
 def test_the_search_stays_within_the_smallest_octaves(shape, monkeypatch):
     grey = noise(shape) // 16
     grey[-8:-3, -8:-3] = 255
-    octave = scale_space(grey, 1)[0]
-    compiled = extrema(octave)
+    compiled = scale_space(grey, 1)[0].extrema
     assert len(compiled) > 0
-    monkeypatch.setattr(module, "_find_extrema", module._find_extrema.__wrapped__)
-    np.testing.assert_allclose(extrema(octave), compiled, atol=1e-3)
+    monkeypatch.setattr(module, "_build", module._build.__wrapped__)
+    np.testing.assert_allclose(scale_space(grey, 1)[0].extrema, compiled, atol=1e-3)

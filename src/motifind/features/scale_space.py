@@ -30,6 +30,8 @@ class Octave:
     """(LAYERS, height, width), valid until this thread builds another scale space."""
     stride: int
     """Pixels of the first octave in one of this octave's."""
+    extrema: Array
+    """Rows of x, y, fractional layer and contrast, in the octave's own pixels."""
 
 
 def scale_space(grey: Array, zoom: float) -> list[Octave]:
@@ -39,35 +41,40 @@ def scale_space(grey: Array, zoom: float) -> list[Octave]:
     needed = 2 * LAYERS * height * width
     if len(getattr(_scratch, "memory", ())) < needed:
         _scratch.memory = np.empty(needed, np.float32)
-    memory, row = _scratch.memory, np.empty(width + 64, np.float32)
-    blurs = BASE_BLUR * 2 ** (np.arange(LAYERS) / STEPS)
+    memory = _scratch.memory
     octaves: list[Octave] = []
     while min(height, width) >= SMALLEST_OCTAVE:
-        layers, memory = (
-            memory[: LAYERS * height * width].reshape(LAYERS, height, width),
-            memory[LAYERS * height * width :],
-        )
+        layers, memory = np.split(memory, [LAYERS * height * width])
+        layers = layers.reshape(LAYERS, height, width)
         if octaves:
             layers[0] = octaves[-1].layers[STEPS, ::2, ::2]
         else:
             cv2.resize(grey.astype(np.float32), (width, height), layers[1], interpolation=cv2.INTER_LINEAR)
-            _blur(layers[1], _taps(BASE_BLUR**2 - (CAMERA_BLUR * zoom) ** 2), row, layers[0])
-        for n in range(1, LAYERS):
-            _blur(layers[n - 1], _taps(blurs[n] ** 2 - blurs[n - 1] ** 2), row, layers[n])
-        octaves.append(Octave(layers, 2 ** len(octaves)))
+            taps = _taps(BASE_BLUR**2 - (CAMERA_BLUR * zoom) ** 2)
+            _blur(layers[1], taps, np.empty(width + 2 * len(taps), np.float32), layers[0])
+        octaves.append(Octave(layers, 2 ** len(octaves), _completed(layers)))
         height, width = (height + 1) // 2, (width + 1) // 2
     return octaves
 
 
-def extrema(octave: Octave) -> Array:
-    """Rows of x, y, fractional layer and contrast, in the octave's own pixels."""
-    _, height, width = octave.layers.shape
-    found = np.empty((height * width // 16 + 16, 4), np.float32)
+def _completed(layers: Array) -> Array:
+    """Fill the layers after the first, and return their extrema."""
+    (_, height, width), (taps, radii) = layers.shape, _steps()
+    found, padded = np.empty((height * width // 16 + 16, 4), np.float32), np.empty(width + 2 * taps.shape[1], "f")
     rows, flags = np.empty((3, LAYERS - 1, width), np.float32), np.zeros(width + 8 - width % 8, np.uint8)
-    return found[: _find_extrema(octave.layers, rows, flags, flags.view(np.uint64), found)]
+    return found[: _build(layers, taps, radii, padded, rows, flags, flags.view(np.uint64), found)]
 
 
-@functools.lru_cache(64)
+@functools.cache
+def _steps() -> tuple[Array, Array]:
+    """A row of taps from each layer to the next, and the radius that each row has."""
+    each = [_taps(variance) for variance in np.diff((BASE_BLUR * 2 ** (np.arange(LAYERS) / STEPS)) ** 2)]
+    taps = np.zeros((len(each), len(each[-1])), np.float32)
+    for row, own in zip(taps, each, strict=True):
+        row[: len(own)] = own
+    return taps, np.array([len(own) - 1 for own in each])
+
+
 def _taps(variance: float) -> Array:
     """Half a Gaussian: the centre, then a multiple of four taps."""
     variance = max(variance, 0.1)
@@ -76,33 +83,49 @@ def _taps(variance: float) -> Array:
 
 
 @kernel
+def _build(
+    layers: Array, taps: Array, radii: Array, padded: Array, rows: Array, flags: Array, words: Array, found: Array
+) -> int:
+    """All layers advance together, each its blur's radius behind the last, so that rows are read while in cache."""
+    height, count, lag = layers.shape[1], 0, 0
+    for radius in radii:
+        lag += radius
+    for front in range(height + lag):
+        y = front
+        for n in range(LAYERS - 1):
+            y -= radii[n]
+            if 0 <= y < height:
+                _blur_row(layers[n], y, taps[n, : radii[n] + 1], padded, layers[n + 1, y])
+        if BORDER - 1 <= y <= height - BORDER:
+            count += _seek(layers, y, rows, flags, words, found[count:])
+    return count
+
+
+@kernel
 def _blur(source: Array, taps: Array, padded: Array, target: Array) -> None:
-    """Separable blur with repeated borders. Each sweep adds four pairs of taps to a row that stays in cache."""
-    height, width = source.shape
-    radius, last = len(taps) - 1, height - 1
+    for y in range(len(source)):
+        _blur_row(source, y, taps, padded, target[y])
+
+
+def _blur_row(source: Array, y: int, taps: Array, padded: Array, target: Array) -> None:
+    """Separable, with repeated borders. Each sweep adds four pairs of taps to a row that stays in cache."""
+    radius, last, width = len(taps) - 1, len(source) - 1, len(target)
     row = padded[radius : radius + width]
-    for y in range(height):
-        for t in range(1, radius, 4):
-            before = (
-                source[max(y - t, 0)],
-                source[max(y - t - 1, 0)],
-                source[max(y - t - 2, 0)],
-                source[max(y - t - 3, 0)],
-            )
-            after = (
-                source[min(y + t, last)],
-                source[min(y + t + 1, last)],
-                source[min(y + t + 2, last)],
-                source[min(y + t + 3, last)],
-            )
-            _sweep(source[y], before, after, taps, t, row)
-        for x in range(radius):
-            padded[x], padded[radius + width + x] = row[0], row[width - 1]
-        for t in range(1, radius, 4):
-            left, right = radius - t, radius + t
-            before = padded[left:], padded[left - 1 :], padded[left - 2 :], padded[left - 3 :]
-            after = padded[right:], padded[right + 1 :], padded[right + 2 :], padded[right + 3 :]
-            _sweep(row, before, after, taps, t, target[y])
+    for t in range(1, radius, 4):
+        up, down = y - t, y + t
+        before = source[max(up, 0)], source[max(up - 1, 0)], source[max(up - 2, 0)], source[max(up - 3, 0)]
+        after = (
+            source[min(down, last)], source[min(down + 1, last)], source[min(down + 2, last)],
+            source[min(down + 3, last)],
+        )  # fmt: skip
+        _sweep(source[y], before, after, taps, t, row)
+    for x in range(radius):
+        padded[x], padded[radius + width + x] = row[0], row[width - 1]
+    for t in range(1, radius, 4):
+        left, right = radius - t, radius + t
+        before = padded[left:], padded[left - 1 :], padded[left - 2 :], padded[left - 3 :]
+        after = padded[right:], padded[right + 1 :], padded[right + 2 :], padded[right + 3 :]
+        _sweep(row, before, after, taps, t, target)
 
 
 def _sweep(centre: Array, before: tuple[Array, ...], after: tuple[Array, ...], taps: Array, t: int, out: Array) -> None:
@@ -116,26 +139,24 @@ def _sweep(centre: Array, before: tuple[Array, ...], after: tuple[Array, ...], t
             out[x] += p * (a[x] + e[x]) + q * (b[x] + f[x]) + r * (c[x] + g[x]) + s * (d[x] + h[x])
 
 
-@kernel
-def _find_extrema(layers: Array, rows: Array, flags: Array, words: Array, found: Array) -> int:
-    """Keeps three rows of each difference. `words` is `flags`, read eight at a time."""
-    _, height, width = layers.shape
-    count = 0
-    for y in range(BORDER - 1, height - BORDER + 1):
-        for n in range(LAYERS - 1):
-            lower, upper, difference = layers[n, y], layers[n + 1, y], rows[y % 3, n]
-            for x in range(width):
-                difference[x] = upper[x] - lower[x]
-        if y <= BORDER:
-            continue
-        above, level, below = rows[(y - 2) % 3], rows[(y - 1) % 3], rows[y % 3]
-        for n in range(1, STEPS + 1):
-            _flag_peaks(above[n], level[n], below[n], level[n - 1], level[n + 1], flags)
-            for word in range(len(words)):
-                if words[word]:
-                    for x in range(max(8 * word + 1, BORDER), min(8 * word + 9, width - BORDER)):
-                        if flags[x - 1] and count < len(found) and _is_peak(above, level, below, n, x):
-                            count += _refine(above, level, below, n, x, y - 1, found[count])
+def _seek(layers: Array, y: int, rows: Array, flags: Array, words: Array, found: Array) -> int:
+    """Take row `y` into `rows`, the last three of each difference, and list the extrema of the row before it.
+
+    `words` is `flags`, read eight at a time.
+    """
+    width, count = layers.shape[2], 0
+    for n in range(LAYERS - 1):
+        lower, upper, difference = layers[n, y], layers[n + 1, y], rows[y % 3, n]
+        for x in range(width):
+            difference[x] = upper[x] - lower[x]
+    above, level, below = rows[(y - 2) % 3], rows[(y - 1) % 3], rows[y % 3]
+    for n in range(1, STEPS + 1 if y > BORDER else 0):
+        _flag_peaks(above[n], level[n], below[n], level[n - 1], level[n + 1], flags)
+        for word in range(len(words)):
+            if words[word]:
+                for x in range(max(8 * word + 1, BORDER), min(8 * word + 9, width - BORDER)):
+                    if flags[x - 1] and count < len(found) and _is_peak(above, level, below, n, x):
+                        count += _refine(above, level, below, n, x, y - 1, found[count])
     return count
 
 

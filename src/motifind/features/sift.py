@@ -15,7 +15,7 @@ from motifind.arrays import Array
 from motifind.execution.runner import SERIAL, Runner
 from motifind.features.description import histograms, oriented
 from motifind.features.primitives import Primitives
-from motifind.features.scale_space import BASE_BLUR, STEPS, extrema, scale_space
+from motifind.features.scale_space import BASE_BLUR, STEPS, scale_space
 from motifind.features.tiles import tiled
 
 MAX_ZOOM = 1.7  # enlargement of a small picture: more finds finer points, at its square in time
@@ -81,7 +81,7 @@ def _plain_sift(grey: Array, budget: int, max_zoom: float) -> Primitives:
     if not octaves:
         return Primitives(np.empty((0, 2), "f"), np.empty((0, 128), "f"), np.empty((0, 2, 2), "f"))
     shrink = np.divide(grey.shape, octaves[0].layers.shape[1:])[::-1]
-    peaks = [extrema(octave) for octave in octaves]
+    peaks = [octave.extrema for octave in octaves]
     strides = np.repeat([octave.stride for octave in octaves], [len(p) for p in peaks])
     points = np.concatenate(peaks)
     priority = _priority(

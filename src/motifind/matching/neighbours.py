@@ -68,15 +68,8 @@ class Lists:
         """
         if probes is None:
             for cell in range(len(self.starts) - 1):
-                self.search(
-                    queries,
-                    np.full((len(queries), 1), cell, np.int32),
-                    mirrors,
-                    best,
-                    first_number,
-                    sign_changes,
-                    measured,
-                )
+                only = np.full((len(queries), 1), cell, np.int32)
+                self.search(queries, only, mirrors, best, first_number, sign_changes, measured)
             return
         if queries.shape[1] != self.codes.shape[1] or queries.shape[1] % 32:
             raise ValueError("Codes must have one length, a multiple of 32 bytes.")
@@ -126,42 +119,50 @@ def _search(
             for start in range(starts[cell], starts[cell + 1], STRIDE):
                 if count < len(passed) - STRIDE:
                     some = signs[start : min(start + STRIDE, starts[cell + 1])]
-                    count += _screen(
-                        query_signs[q], flip, sign_changes, some, start, gaps, words, passed[count:], slacks[count:]
-                    )
+                    places, room = passed[count:], slacks[count:]
+                    count += _screen(query_signs[q], flip, sign_changes, some, start, gaps, words, chosen, places, room)
         _sort_by_slack(passed[:count], slacks, sign_changes, tally, chosen)
-        count = min(count, measured)
+        count = min(count, measured, len(measures) // 2)
         # Looking up, measuring and inserting are separate loops, so that many cache misses are under way at once.
         for n in range(count):
             chosen[n] = members[chosen[n]]
         for n in range(count):
-            measures[n], slacks[n] = _distances(queries[q], codes[chosen[n]])
-        for n in range(count):
-            label = 2 * (first_number + chosen[n])
-            _insert(labels[q], distances[q], label, np.float32(measures[n]) * scale)
-            if mirrors:
-                _insert(labels[q], distances[q], label + 1, np.float32(slacks[n]) * scale)
+            measures[2 * n], measures[2 * n + 1] = _distances(queries[q], codes[chosen[n]])
+        near, limit = np.uint64(0), distances[q, -1]
+        for n in range(2 * count):  # without a branch, since which are near cannot be predicted
+            passed[near] = n
+            near += np.uint64((np.float32(measures[n]) * scale < limit) & (n & 1 <= mirrors))
+        used, last = 0, distances.shape[1] - 1
+        for n in range(last):
+            used += distances[q, n] < np.float32(FAR)
+        for n in passed[:near]:
+            label = 2 * (first_number + chosen[n >> 1]) + (n & 1)
+            _insert(labels[q], distances[q], np.uint64(used), label, np.float32(measures[n]) * scale)
+            used = min(used + 1, last)
 
 
 def _screen(
-    sign: np.uint64, flip: np.uint64, most: int, signs: Array, first: int, gaps: Array, words: Array, passed: Array,
-    slacks: Array,
+    sign: np.uint64, flip: np.uint64, most: int, signs: Array, first: int, gaps: Array, words: Array, marked: Array,
+    passed: Array, slacks: Array,
 ) -> int:  # fmt: skip
     """List the places whose signs differ in `most` bits or fewer, and by how many fewer, plus one.
 
-    `words` is `gaps`, read eight at a time.
+    `words` is `gaps`, read eight at a time. `marked` gets the numbers of the words that are not zero.
     """
     for n in range(len(signs)):
         changes = np.uint8(min(_ones(signs[n] ^ sign), _ones(signs[n] ^ sign ^ flip)))
         gaps[n] = max(np.uint8(most + 1), changes) - changes
     for n in range(len(signs), (len(signs) + 7) // 8 * 8):
         gaps[n] = 0
-    count = np.uint64(0)
+    count = busy = np.uint64(0)
     for w in range((len(signs) + 7) // 8):
-        if words[w]:
-            for b in range(8):
-                passed[count], slacks[count] = first + 8 * w + b, gaps[8 * w + b]
-                count += np.uint64(gaps[8 * w + b] > 0)
+        marked[busy] = w
+        busy += np.uint64(words[w] != 0)
+    for w in marked[:busy]:
+        for b in range(8):
+            at = np.uint64(8 * w + b)
+            passed[count], slacks[count] = first + 8 * w + b, gaps[at]
+            count += np.uint64(gaps[at] > 0)
     return int(np.int64(count))
 
 
@@ -186,24 +187,24 @@ def _ones(bits: np.uint64) -> np.uint64:
     return (bits * np.uint64(0x0101010101010101)) >> np.uint64(56)
 
 
-def _distances(first: Array, second: Array) -> tuple[int, int]:
-    """Squared, in levels: as the codes are, and with one of them mirrored. The casts keep the vectors narrow."""
-    plain = mirrored = 0
+def _distances(first: Array, second: Array) -> tuple[np.float32, np.float32]:
+    """Squared, in levels: as the codes are, and with one of them mirrored. Floats keep the vectors narrow."""
+    plain = mirrored = np.float32(0)
     for start in range(0, len(first), 32):
-        a, b, straight, flipped = first[start:], second[start:], np.int16(0), np.int16(0)
         for d in range(32):
-            low, high, other = np.int16((a[d] & 15) - (b[d] & 15)), np.int16(a[d] >> 4), np.int16(b[d] >> 4)
-            minus, plus = np.int16(high - other), np.int16(high + other - 15)
-            straight = np.int16(straight + np.int16(low * low + minus * minus))
-            flipped = np.int16(flipped + np.int16(low * low + plus * plus))
-        plain, mirrored = plain + int(straight), mirrored + int(flipped)
+            a, b = first[np.uint64(start + d)], second[np.uint64(start + d)]
+            low = np.float32(np.int32(a & 15)) - np.float32(np.int32(b & 15))
+            high, other = np.float32(np.int32(a >> 4)), np.float32(np.int32(b >> 4))
+            minus, plus = high - other, high + other - np.float32(15)
+            plain, mirrored = plain + low * low + minus * minus, mirrored + low * low + plus * plus
     return plain, mirrored
 
 
-def _insert(labels: Array, distances: Array, label: int, distance: np.float32) -> None:
-    at = len(distances) - 1
+def _insert(labels: Array, distances: Array, at: np.uint64, label: int, distance: np.float32) -> None:
+    """Into a sorted row, of which `at` is the first unused place, or else the last."""
+    one = np.uint64(1)
     if distance < distances[at]:
-        while at and distances[at - 1] > distance:
-            labels[at], distances[at] = labels[at - 1], distances[at - 1]
-            at -= 1
+        while at and distances[at - one] > distance:
+            labels[at], distances[at] = labels[at - one], distances[at - one]
+            at -= one
         labels[at], distances[at] = label, distance
