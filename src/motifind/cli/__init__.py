@@ -33,7 +33,7 @@ for command in (
 def main() -> None:
     """Run a command. An expected failure is one sentence and an exit status."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tasks fill the cores; idle BLAS threads only slow the start
-    gc.set_threshold(50_000)  # importing makes many objects and no garbage
+    gc.set_threshold(200_000)  # importing makes about 100,000 objects and no garbage
     sys.setswitchinterval(0.0005)  # a thread that returns from a kernel gets the interpreter back sooner
     logging.getLogger("motifind").addHandler(logging.StreamHandler())
     logging.getLogger("motifind").setLevel(logging.INFO)

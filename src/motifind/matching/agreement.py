@@ -99,10 +99,12 @@ def _strokes(patches: Sequence[_Patch]) -> Array:
 
 def _upper_mean(maps: Sequence[Array]) -> Array:
     """The mean of the best maps at each pixel: a part that one picture hides is still seen in the others."""
-    if len(maps) == 1:
-        return maps[0]
-    best: Array = np.sort(maps, 0)[-math.ceil(BEST_SHARE * len(maps)) :].mean(0)
-    return best
+    count, best = math.ceil(BEST_SHARE * len(maps)), list[Array]()
+    for rest in maps:  # an insertion sort of whole maps, which is far quicker than sorting each pixel's few values
+        for place, held in enumerate(best):
+            best[place], rest = np.maximum(held, rest), np.minimum(held, rest)
+        best = [*best, rest][:count]
+    return np.asarray(sum(best) / count)
 
 
 def _statistics(colours: Array, mask: Array) -> tuple[Array, Array]:
