@@ -203,7 +203,9 @@ class Index:
         conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
         require(self._method in (None, state.method), conflict)
         if state.method not in set(Method):
-            raise StorageError(f"The index has the method {state.method!r}, which this release lacks; upgrade motifind.")
+            raise StorageError(
+                f"The index has the method {state.method!r}, which this release lacks; upgrade motifind."
+            )
         recorded.check(self.path, state.method, self._constants)
         if self._features is not None:
             self._own(state, extracting=False)
@@ -222,10 +224,19 @@ class Index:
 
 
 def discover_through_index(
-    inputs: Inputs, features: Features, rules: Rules, seed: int, cluster: str, progress: Progress | None, cancelled: Cancelled | None
+    inputs: Inputs,
+    features: Features,
+    rules: Rules,
+    seed: int,
+    cluster: str,
+    progress: Progress | None,
+    cancelled: Cancelled | None,
 ) -> Discovery:
     """Discovery of files on a cluster, whose workers hand over their primitives through a temporary index."""
-    with tempfile.TemporaryDirectory(prefix="motifind-") as folder, Index(folder, features=features.extractors, cluster=cluster) as index:
+    with (
+        tempfile.TemporaryDirectory(prefix="motifind-") as folder,
+        Index(folder, features=features.extractors, cluster=cluster) as index,
+    ):
         skipped = index.add(cast("Paths", inputs), progress=progress, cancelled=cancelled).skipped
         return replace(index._discover(rules, seed, progress, cancelled), skipped=skipped)
 
@@ -244,7 +255,9 @@ def _scheme(method: str, index: Path, features: Features) -> Scheme:
     return CodeScheme(features)
 
 
-def _ranker(state: Snapshot, features: Features, rerank: str | None, constants: RerankConstants | None, top: int | None) -> Ranker:
+def _ranker(
+    state: Snapshot, features: Features, rerank: str | None, constants: RerankConstants | None, top: int | None
+) -> Ranker:
     require(top is None or (isinstance(top, Integral) and top >= 1), "top must be a whole number, 1 or more.")
     if state.method == Method.PAPER:
         from motifind.search.paper import PaperRanker

@@ -66,7 +66,13 @@ def discover(
         }
         if index is None:
             found = motifind.discover(
-                paths or (), method=method, features=features, constants=constants, workers=workers, cluster=cluster, **shared
+                paths or (),
+                method=method,
+                features=features,
+                constants=constants,
+                workers=workers,
+                cluster=cluster,
+                **shared,
             )
         else:
             found = motifind.Index(index, features=features, workers=workers, cluster=cluster).discover(**shared)

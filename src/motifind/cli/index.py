@@ -46,7 +46,9 @@ def index(
         grey_levels=grey_levels,
         words=words,
     )
-    collection = motifind.Index(folder, method=method, features=features, constants=constants, workers=workers, cluster=cluster)
+    collection = motifind.Index(
+        folder, method=method, features=features, constants=constants, workers=workers, cluster=cluster
+    )
     with output.progress_bar() as progress:
         changes = collection.add(paths or (), progress=progress)
     _show(changes, as_json)

@@ -23,7 +23,11 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler
 WhichMethod = Annotated[Method, Option("--method", help="'paper' runs the published algorithm.")]
 Features = Annotated[
     str | None,
-    Option(metavar="NAMES", help="Any of sift,mser,colour,dino; dino=MODEL takes a folder or a hub name.", show_default="sift, or the index's"),
+    Option(
+        metavar="NAMES",
+        help="Any of sift,mser,colour,dino; dino=MODEL takes a folder or a hub name.",
+        show_default="sift, or the index's",
+    ),
 ]
 
 Grid = Annotated[str | None, Option(metavar="GxH", help="Subimages in a partition.", rich_help_panel=PAPER)]

@@ -23,11 +23,16 @@ SAME_EXTENT = 0.75  # intersection over union, from which tokens only confirm th
 def kind_of(motif: Motif) -> Kind:
     """A motif as tokens see it. It has no examples if they do not: it is too small, too faint or a whole scene."""
     instances = [_placed(member.view, motif.drawn(member)) for member in motif.members]
-    looks = [spot.look for _, spot in sorted(instances, key=lambda i: -len(i[1].look)) if len(spot.look) >= spots.FEWEST]
+    looks = [
+        spot.look for _, spot in sorted(instances, key=lambda i: -len(i[1].look)) if len(spot.look) >= spots.FEWEST
+    ]
     kind = Kind(instances, motif, looks[:EXAMPLES])
     seen = len(looks) > 1 and not motif.is_scene and kind.usual >= SEEN * motif.exemplar.token_field().alike
     return kind if seen else Kind(instances, motif)
-SEEN=.8
+
+
+SEEN = 0.8
+
 
 def complete(kinds: Sequence[Kind], runner: Runner) -> None:
     """Spread the outlines of solid things over the sides and parts that matched nothing."""
@@ -87,7 +92,17 @@ def _completed(examples: list[Array], flat: bool, placed: Placed) -> Spot:
     view, part = placed
     if not len(own := view.token_field()) or geometry.area(part.polygon) < own.spacing**2:
         return part
-    whole = _snapped((view, replace(part, polygon=completed(own, part.polygon, [e for e in examples if not np.array_equal(e, part.look)] or examples))))
+    whole = _snapped(
+        (
+            view,
+            replace(
+                part,
+                polygon=completed(
+                    own, part.polygon, [e for e in examples if not np.array_equal(e, part.look)] or examples
+                ),
+            ),
+        )
+    )
     shared = geometry.area(geometry.intersection(whole, part.polygon))
     same = shared >= SAME_EXTENT * (geometry.area(whole) + geometry.area(part.polygon) - shared)
     return part if flat and same else Spot(whole, own.look(whole), 1)

@@ -157,7 +157,7 @@ def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
                 and is_object(other, there.polygon, FOUNDER)
                 and (first != second or is_free(polygon, [there.polygon]))
             ):
-                links.append([(first, Spot(polygon, look, likeness)), (second, Spot(there.polygon, there.look, likeness))])
+                links.append(
+                    [(first, Spot(polygon, look, likeness)), (second, Spot(there.polygon, there.look, likeness))]
+                )
     return links
-
-

@@ -1,5 +1,6 @@
 """From two pictures to the places that they share: match-sets, partition votes, a geometric fit, and the pixels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -69,7 +70,9 @@ class Comparison:
         )
 
 
-def voted_fits(first: View, chosen: Encoded, second: View, least: float = MIN_FIT, radius: float = RADIUS) -> list[Fit]:
+def voted_fits(
+    first: View, chosen: Encoded, second: View, least: float = MIN_FIT, radius: float = RADIUS
+) -> Iterable[Fit]:
     """Fits from some primitives of one view to another view, made only of matches that the partitions vote for."""
     others = second.primitives
     matches = match_sets(chosen, others, radius)
@@ -81,8 +84,10 @@ def voted_fits(first: View, chosen: Encoded, second: View, least: float = MIN_FI
         return []
     partitions, points = (first.partitions, second.partitions), (chosen.xy, others.xy)
     votes = vote_on_matches(partitions, points, (matches.first, matches.second), matches.changes)
+    if matches.strength[votes > 0].sum() < least:
+        return []
     voted = matches[votes > 0]
-    return list(Fits(voted, np.zeros(len(voted), int), np.sqrt(votes[votes > 0]) * voted.strength, least, TRIES))
+    return Fits(voted, np.zeros(len(voted), int), np.sqrt(votes[votes > 0]) * voted.strength, least, TRIES)
 
 
 def leads_between(pair: Pair) -> list[Lead]:

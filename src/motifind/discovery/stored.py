@@ -28,7 +28,8 @@ class StoredMemory(Memory):
         by_id = {identity: view for view, identity in self._ids.items()}
         self._saved = saved = catalogue.document(self._index, name) or {"motifs": [], "done": [], "last_number": 0}
         motifs, kinds = (
-            [motif for stored in saved.get(key, ()) if (motif := _restored(stored, by_id))] for key in ("motifs", "kinds")
+            [motif for stored in saved.get(key, ()) if (motif := _restored(stored, by_id))]
+            for key in ("motifs", "kinds")
         )
         super().__init__(motifs, kinds, {by_id[n] for n in saved["done"] if n in by_id}, saved["last_number"])
 

@@ -27,7 +27,9 @@ def shared_regions(field: Field, other: Field, open_tokens: tuple[Array, Array])
 
 def regions_like(field: Field, look: Array, open_tokens: Array, leniency: float = 1) -> list[Array]:
     """The parts of `field` that may show a thing whose tokens have the vectors `look`."""
-    parts, tokens = np.divmod(np.flatnonzero((look @ field.vectors.T >= field.alike * leniency) & open_tokens), len(field))
+    parts, tokens = np.divmod(
+        np.flatnonzero((look @ field.vectors.T >= field.alike * leniency) & open_tokens), len(field)
+    )
     if not len(parts):
         return []
     cells, counts = field.partitions.cells(field.xy)

@@ -17,11 +17,12 @@ SAMPLE = 300  # primitives judged
 def is_distinct(first: Encoded, second: Encoded, matrix: Array, region: Array) -> bool:
     """Whether `region` and its image under `matrix` are mostly rare, or else match primitive for primitive."""
     projected = geometry.moved(matrix, region)
-    own, other = first[geometry.inside(region, first.xy)], second[geometry.inside(projected, second.xy)]
-    if _mostly_rare(own, first, region) and _mostly_rare(other, second, projected):
+    here, there = geometry.inside(region, first.xy), geometry.inside(projected, second.xy)
+    if _mostly_rare(first, here, region) and _mostly_rare(second, there, projected):
         return True
-    if not len(other):
+    if not there.any():
         return False
+    own, other = first[here], second[there]
     own = own[np.arange(0, len(own), len(own) // SAMPLE + 1)]
     found = nearest(own.codes, other.codes, 4, first.mirrors)
     partners = other.poses[found.labels >> 1]
@@ -30,8 +31,8 @@ def is_distinct(first: Encoded, second: Encoded, matrix: Array, region: Array) -
     return bool(shared >= max(MIN_SHARE * len(own), MIN_COUNT))
 
 
-def _mostly_rare(within: Encoded, every: Encoded, region: Array) -> bool:
-    rarity = within.rarity
-    if len(within) < CONTEXT:
+def _mostly_rare(every: Encoded, within: Array, region: Array) -> bool:
+    rarity = every.rarity[within]
+    if len(rarity) < CONTEXT:
         rarity = every.rarity[np.argsort(np.linalg.norm(every.xy - region.mean(0), axis=1))[:CONTEXT]]
     return bool(rarity.sum() >= MOSTLY_RARE * 255 * len(rarity))

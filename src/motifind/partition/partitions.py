@@ -1,5 +1,6 @@
 """K random partitions of a picture into G x H subimages (Yuan and Wu, section 2.2)."""
 
+import functools
 import zlib
 from dataclasses import dataclass
 
@@ -25,7 +26,7 @@ class Partitions:
     def __len__(self) -> int:
         return len(self.xs)
 
-    @property
+    @functools.cached_property
     def areas(self) -> Array:
         """(K, G * H): each subimage's share of the picture."""
         widths, heights = (np.diff(lines) / lines[0, -1] for lines in (self.xs, self.ys))

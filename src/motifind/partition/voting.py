@@ -75,8 +75,9 @@ def vote_on_matches(
     for own_partitions, own_xy, end in zip(partitions, xy, ends, strict=True):
         all_cells, counts = own_partitions.cells(own_xy)
         cells.append(all_cells.take(end, 1))
+        firsts = np.arange(0, counts.size, counts.shape[1])[:, None]
         shares.append((counts / len(own_xy)).astype(np.float32))
-        weight = weight * np.take_along_axis(np.sqrt(area_weights(own_partitions)), cells[-1], 1)
+        weight = weight * np.sqrt(area_weights(own_partitions)).take(cells[-1] + firsts)
     supported = surprising(ends[0], cells[0], cells[1], shares[0], shares[1], changes)
     return np.where(supported.mean(0) >= MIN_UNBROKEN, (supported * weight).mean(0), 0)
 

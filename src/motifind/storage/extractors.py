@@ -18,7 +18,9 @@ def features_of(snapshot: Snapshot, given: Features | None, extracting: bool) ->
         )
     features = given or Features.of(recorded)
     if features.spelling != recorded:
-        conflict = f"The index was built with the features {','.join(recorded)}; drop the option, or make another index."
+        conflict = (
+            f"The index was built with the features {','.join(recorded)}; drop the option, or make another index."
+        )
         alike = list(map(family, features.spelling)) == list(map(family, recorded))  # a model may have moved
         require(alike and features.name == snapshot.extractor, conflict)
     elif extracting and features.name != snapshot.extractor:
