@@ -41,6 +41,21 @@ def test_a_figure_on_a_turned_page_keeps_its_resolution(tmp_path):
     assert pixels[:480, :360].std() > 20 and pixels[482:].min() == 255
 
 
+@pytest.mark.parametrize("xfa", [b"", b"/XFA 5 0 R"])
+def test_a_signature_field_is_drawn_silently(tmp_path, caplog, xfa):
+    (tmp_path / "a.pdf").write_bytes(
+        b"%%PDF-1.7\n1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]%s>>>> endobj\n"
+        b"2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"
+        b"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 200 100]/Annots[4 0 R]>> endobj\n"
+        b"4 0 obj <</Type/Annot/Subtype/Widget/FT/Sig/T(a)/F 4/Rect[0 0 200 100]/AP<</N 5 0 R>>>> endobj\n"
+        b"5 0 obj <</Subtype/Form/BBox[0 0 200 100]/Length 25>> stream\n1 0 0 rg 0 0 100 100 re f\nendstream endobj\n"
+        b"trailer <</Root 1 0 R>>" % xfa
+    )
+    pixels = decoder.read_at(tmp_path / "a.pdf")[1]
+    assert (pixels[50, 50].tolist(), pixels[50, -50].tolist()) == ([255, 0, 0], [255, 255, 255])
+    assert not caplog.records
+
+
 def test_an_encrypted_pdf_says_so(tmp_path):
     path, key = scanned(tmp_path / "a.pdf", [clutter(0)]), b"<" + b"ab" * 32 + b">"
     lock = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O %s /U %s >> /Root" % (key, key)

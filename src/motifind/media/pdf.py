@@ -1,6 +1,7 @@
 """PDF pages through PDFium, each rendered finely enough for the scans and figures on it."""
 
 import contextlib
+import logging
 import math
 import threading
 from collections.abc import Iterator
@@ -52,8 +53,19 @@ def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
                 raise InputError("The PDF is encrypted; save a copy without the password.") from None
             raise InputError("The PDF is damaged, or has no pages.") from None
         with contextlib.closing(document):  # closes its pages too
+            _show_forms(document)
             limits.check_pages(len(document))
             yield document
+
+
+def _show_forms(document: pdfium.PdfDocument) -> None:
+    """Signatures and filled fields are drawn only after this, which must come before any other use of the document."""
+    log = logging.getLogger(pdfium.PdfDocument.__module__)  # advises another build for XFA forms, at each opening
+    before, log.disabled = log.disabled, True
+    try:
+        document.init_forms()
+    finally:
+        log.disabled = before
 
 
 def _zoom(page: pdfium.PdfPage, sizing: Sizing) -> float:
