@@ -85,7 +85,7 @@ def test_a_messy_folder_is_read_once_with_reasons(tmp_path):
     bad = {
         "half.jpg": (good.read_bytes()[:4000], "truncated"),
         "empty.png": (b"", "empty"),
-        "huge.png": (huge, "100,000 x 100,000"),
+        "huge.png": (huge, "limit of 600,000,000 pixels"),
         "a.jxl": (b"\xff\x0a" + bytes(40), "JPEG XL"),
         "a.nef": (b"II*\0" + bytes(40), "camera raw"),
         "a.tif": (b"II*\0" + bytes(40), "TIFF"),
@@ -107,7 +107,7 @@ def test_a_messy_folder_is_read_once_with_reasons(tmp_path):
 
 
 @pytest.mark.parametrize(("size", "side"), [((2480, 3508), 150), ((12_000, 9_000), 300)])
-def test_large_scans_keep_their_small_marks(tmp_path, size, side):
+def test_large_scans_keep_their_small_marks_also_through_an_index(tmp_path, size, side):
     rng, truth = np.random.default_rng(0), {}
     for n in range(2):
         page = np.full((size[1], size[0], 3), 240, np.uint8)
@@ -117,7 +117,14 @@ def test_large_scans_keep_their_small_marks(tmp_path, size, side):
         x, y = size[0] // 4 * (n + 1), size[1] * 3 // 4
         corners = paste(page[y : y + 2 * side, x : x + 2 * side], photo("astronaut", side), (side, side), 8 * n)
         truth[str(save(page, tmp_path / f"{n}.jpg"))] = corners + np.array([x, y])
-    assert any(
-        len(pattern.instances) == 2 and all(iou(i.polygon, truth[i.image]) > 0.5 for i in pattern.instances)
-        for pattern in motifind.discover(tmp_path).patterns
-    )
+
+    def are_the_marks(instances):
+        return len(instances) == 2 and all(iou(i.polygon, truth[i.image]) > 0.5 for i in instances)
+
+    assert any(are_the_marks(pattern.instances) for pattern in motifind.discover(tmp_path).patterns)
+    with motifind.Index(tmp_path / "index") as index:
+        index.add(truth)
+        assert any(are_the_marks(pattern.instances) for pattern in index.discover().patterns)
+        query, corners = next(iter(truth.items()))
+        for found in (index.search(query, (*corners.min(0), *corners.max(0))), index.search(photo("astronaut", 256))):
+            assert are_the_marks([instance for hit in found for instance in hit.instances])

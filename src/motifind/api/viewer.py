@@ -1,5 +1,6 @@
 """`motifind.Viewer` and `motifind.Lens`: one picture at a time, for an interactive program."""
 
+import functools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from motifind.irregularity.results import Inspection
 from motifind.matching.canvas import Pyramid
 from motifind.media import decoder
 from motifind.media.cache import PixelCache
+from motifind.media.sizes import size_within
 from motifind.media.sources import absolute
 from motifind.options import parse_box, require
 from motifind.report.irregularity import HOTTEST
@@ -32,11 +34,7 @@ class Viewer:
 
     def whole(self, picture: Picture, longest: int) -> bytes:
         """No larger than `longest` on either side."""
-
-        def sizing(width: float, height: float) -> tuple[int, int]:
-            zoom = min(longest / max(width, height), 1)
-            return max(round(width * zoom), 1), max(round(height * zoom), 1)
-
+        sizing = functools.partial(size_within, longest)
         return pixels.encoded(pixels.reduced(decoder.pixels_of(picture, _file(picture), sizing), longest))
 
     def crop(self, picture: Picture, quad: Polygon, size: tuple[int, int]) -> bytes:

@@ -8,12 +8,13 @@ import contextlib
 from collections.abc import Iterator
 
 import numpy as np
+from PIL import Image
 
 from motifind.arrays import Array
 from motifind.errors import InputError, MotifindError
 from motifind.media import images, limits, stills
 from motifind.media.formats import PDF, VIDEO, format_of
-from motifind.media.sizes import working_size
+from motifind.media.sizes import MAX_PIXELS, working_size
 from motifind.media.sources import InMemory, Source
 from motifind.results import Picture
 
@@ -52,10 +53,10 @@ def _at(
 ) -> tuple[Picture, Array]:
     with explained():
         kind = "" if isinstance(source, InMemory) else format_of(source)
-        if kind == VIDEO and page is not None:
-            raise InputError("It is a video, which has no pages; give a time.")
-        if kind != VIDEO and time is not None:
-            raise InputError("It is not a video, so it has no times.")
+        if page is not None and (kind == VIDEO or time is not None):
+            raise InputError("A video has no pages, and a document no times; give the one that applies.")
+        if time is not None and kind in ("", PDF):
+            raise InputError(stills.NO_TIMES)
         page = 1 if page is None else page
         if isinstance(source, InMemory):
             limits.check_page(page, 1)
@@ -68,6 +69,8 @@ def _at(
             from motifind.media import pdf
 
             return pdf.read_page(source, page, sizing)
+        if time is not None:
+            return stills.read_frame(source, kind, time, sizing)
         return stills.read_page(source, kind, page, sizing)
 
 
@@ -87,6 +90,8 @@ def explained() -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise InputError("No such file, or a link to one that is gone.") from None
+    except Image.DecompressionBombError:
+        raise InputError(f"It has more than the limit of {MAX_PIXELS:,} pixels.") from None
     except MemoryError:
         raise InputError("There is not enough memory to decode it.") from None
     except Exception as error:

@@ -14,7 +14,7 @@ from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.settings import SharedSetting
 from motifind.media.limits import check_pixels
-from motifind.media.sizes import SLACK, oversized
+from motifind.media.sizes import MAX_PIXELS, SLACK, oversized
 
 if TYPE_CHECKING:
     from PIL.TiffImagePlugin import TiffImageFile
@@ -39,8 +39,11 @@ _large = threading.Lock()
 
 @SharedSetting
 def pillow_settings() -> Iterator[None]:
-    """Our own pixel limit replaces Pillow's, and its remarks on odd metadata stay out of the caller's warnings."""
-    before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    """Pillow enforces our pixel limit, and its remarks on odd metadata stay out of the caller's warnings.
+
+    It checks where we cannot: before it allocates a WebP's canvas, and when a GIF's frame outgrows the header.
+    """
+    before, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2  # it refuses at twice its setting
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"PIL\.")
         yield

@@ -7,6 +7,7 @@ MAX_PAGES = 10_000  # of a PDF or TIFF
 MAX_FRAME_PIXELS = 80_000_000  # twice 8K; a decoder holds some twenty frames at once
 MAX_FRAMES = 6_000_000  # a day at 60 frames a second is 5.2 million
 MAX_HOURS = 48
+MAX_ANIMATION_PIXELS = 10_000_000_000  # over all frames: 4,800 of full HD
 
 
 def check_pixels(width: int, height: int, limit: int = MAX_PIXELS, holder: str = "It") -> None:
@@ -25,6 +26,18 @@ def check_length(frames: int, seconds: float) -> None:
     """Refuse a video that is too long."""
     if frames > MAX_FRAMES or seconds > MAX_HOURS * 3600:
         raise InputError(f"It is longer than the limit of {MAX_FRAMES:,} frames or {MAX_HOURS} hours; split it.")
+
+
+def check_animation(frames: int, width: int, height: int) -> None:
+    """Refuse an animation that is too large or too long. A small file can redraw a huge canvas many times."""
+    check_pixels(width, height, MAX_FRAME_PIXELS, "Each frame")
+    if frames * width * height > MAX_ANIMATION_PIXELS:
+        raise InputError(f"Its frames have more than the limit of {MAX_ANIMATION_PIXELS:,} pixels; convert it to MP4.")
+
+
+def no_frame(time: float, seconds: float) -> InputError:
+    """The error for a time outside a video that lasts `seconds`."""
+    return InputError(f"It has no frame at {time:g} s; choose a time from 0 to {seconds:g} s.")
 
 
 def check_page(page: int, count: int) -> None:

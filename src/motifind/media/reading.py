@@ -14,7 +14,7 @@ from motifind.media import decoder
 from motifind.media.images import Sizing
 from motifind.media.sharing import shared_map
 from motifind.media.sizes import working_size
-from motifind.media.sources import InMemory, Source
+from motifind.media.sources import Source, name_of
 from motifind.results import Picture, Skipped
 
 R = TypeVar("R")
@@ -69,4 +69,4 @@ def _read(task: Task[R], sizing: Sizing, share: Callable[..., Iterable[R]], sour
             return [task(source, *first)]
         return list(share(lambda decoded: task(source, *decoded), itertools.chain([first], pictures)))
     except InputError as error:
-        return Skipped(f"input {source.place}" if isinstance(source, InMemory) else str(source), str(error))
+        return Skipped(name_of(source), str(error))

@@ -1,5 +1,6 @@
 """Choosing a video's keyframes: one at each change of shot, and more within a shot so that no gap is long."""
 
+import itertools
 import statistics
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -79,14 +80,22 @@ def _mismatch(whole: Array, part: Array) -> float:
 
 def _with_cuts(moments: Iterable[Moment[F]]) -> Iterator[tuple[Moment[F], bool]]:
     """Each moment, and whether a cut comes just before it."""
-    recent: deque[tuple[float, float]] = deque(maxlen=15)
+    changes = _with_changes(moments)
+    opening = list(itertools.islice(changes, 3))
+    # Nothing comes before the first change, so the second stands in for it: else any fast opening would be a cut.
+    recent = deque(((moment.time, amount or 0) for moment, amount in opening[2:] if moment.time < RECENT), maxlen=15)
+    for moment, amount in itertools.chain(opening, changes):
+        usual = statistics.median_low([earlier for time, earlier in recent if moment.time - time < RECENT] or [0.0])
+        yield moment, amount is not None and amount > max(CUT_CHANGE, CUT_SURPRISE * usual)
+        if amount is not None:
+            recent.append((moment.time, amount))
+
+
+def _with_changes(moments: Iterable[Moment[F]]) -> Iterator[tuple[Moment[F], float | None]]:
+    """Each moment, and its change from the one before, unless that is blank or missing."""
     before = None
     for moment in moments:
-        amount = 0.0 if before is None else change(before, moment.glimpse)
-        usual = [earlier for time, earlier in recent if moment.time - time < RECENT] or [0.0]
-        yield moment, amount > CUT_CHANGE and amount > CUT_SURPRISE * statistics.median_low(usual)
-        if before is not None:
-            recent.append((moment.time, amount))
+        yield moment, None if before is None else change(before, moment.glimpse)
         before = None if _is_blank(moment.glimpse) else moment.glimpse
 
 

@@ -18,6 +18,12 @@ def working_size(width: float, height: float) -> tuple[int, int]:
     return max(round(width / reduction), 1), max(round(height / reduction), 1)
 
 
+def size_within(longest: int, width: float, height: float) -> tuple[int, int]:
+    """The picture's own size, or a smaller one whose longer side is `longest`."""
+    zoom = min(longest / max(width, height), 1)
+    return max(round(width * zoom), 1), max(round(height * zoom), 1)
+
+
 def oversized(size: tuple[int, int], wanted: tuple[int, int]) -> bool:
     """Whether a picture is so much larger than `wanted` that it must be reduced."""
     return max(size) > SLACK * max(wanted)

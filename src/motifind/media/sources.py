@@ -50,6 +50,11 @@ def gather(inputs: Inputs) -> tuple[list[Source], list[Skipped]]:
     return [*sorted(files), *held], skipped
 
 
+def name_of(source: Source) -> str:
+    """What a message calls a source."""
+    return f"input {source.place}" if isinstance(source, InMemory) else str(source)
+
+
 def absolute(path: str | os.PathLike[str]) -> Path:
     """The path from the root, with links left as the caller named them."""
     return Path(os.path.abspath(path))  # noqa: PTH100

@@ -1,4 +1,4 @@
-"""Image files: one picture each, or one for each page of a TIFF. Of an animation or a burst, the main picture."""
+"""Image files: one picture each, the pages of a TIFF, or the keyframes of an animation. Of a burst, the main one."""
 
 import contextlib
 import itertools
@@ -13,13 +13,21 @@ from motifind.media import images, limits
 from motifind.media.formats import format_of
 from motifind.results import Picture
 
+NO_TIMES = "It is not a video, so it has no times."
+
 _NOT_A_PAGE = 0b101  # of a TIFF's NewSubfileType: a reduced copy, or a transparency mask
+_MOVING = {"GIF", "PNG", "WEBP", "AVIF"}  # in other formats, further frames are pages, layers or views
 _COPYABLE = {"JPEG": ".jpg", "PNG": ".png"}
 
 
 def read(path: Path, kind: str, sizing: images.Sizing) -> Iterator[tuple[Picture, Array]]:
-    """Every page of a file of the format `kind`."""
+    """Every picture of a file of the format `kind`."""
     with _opened(path, kind) as image:
+        if _is_animation(image):
+            from motifind.media import animations
+
+            yield from animations.read(path, image, sizing)
+            return
         frames = _page_frames(image)
         for page in range(1, len(frames)):
             yield _page(path, image, frames, page, sizing)
@@ -35,13 +43,28 @@ def read_page(path: Path, kind: str, page: int, sizing: images.Sizing) -> tuple[
         return _page(path, image, frames, page, sizing)
 
 
+def read_frame(path: Path, kind: str, time: float, sizing: images.Sizing) -> tuple[Picture, Array]:
+    """The frame of an animation that is on screen at `time`."""
+    from motifind.media import animations
+
+    with _opened(path, kind) as image:
+        if not _is_animation(image):
+            raise InputError(NO_TIMES)
+        return animations.read_frame(path, image, time, sizing)
+
+
 def plain_suffix(path: Path, size: tuple[float, float]) -> str | None:
     """The right suffix for a JPEG or PNG file that every program shows as motifind does, at `size`; otherwise None."""
     if (kind := format_of(path)) not in _COPYABLE:
         return None
     with _opened(path, kind) as image:
         plain = image.size == size and image.mode in ("L", "RGB") and not image.has_transparency_data
-        return _COPYABLE[kind] if plain and image.getexif().get(ExifTags.Base.Orientation, 1) == 1 else None
+        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        return _COPYABLE[kind] if plain and upright and not _is_animation(image) else None
+
+
+def _is_animation(image: Image.Image) -> bool:
+    return image.format in _MOVING and getattr(image, "is_animated", False)
 
 
 @contextlib.contextmanager

@@ -56,7 +56,7 @@ def read_frame(path: Path, time: float, sizing: Sizing, *, keyframe: bool = Fals
             if shown:
                 size, pixels = video.upright(shown.frame, sizing)
                 return Picture(str(path), *size, time=shown.time), pixels
-    raise InputError(f"It has no frame at {time:g} s; choose a time from 0 to {video.seconds:g} s.")
+    raise limits.no_frame(time, video.seconds)
 
 
 class _Video:
