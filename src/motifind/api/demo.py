@@ -28,9 +28,5 @@ def demo(folder: str | os.PathLike[str] | None = None, *, progress: Progress | N
     page = Page(found._pixels, SERIAL, out)
     shown = found.patterns[0].instances[0].picture, hits.hits[1].picture, odd.images[0].picture
     sources = [page.picture(f"job-{n}", page.load(picture)) for n, picture in enumerate(shown)]
-    return out.write(
-        "report.html",
-        page.render(
-            "demo.html", shown, found=found, hits=hits, odd=odd, shown=shown, sources=sources, skipped=()
-        ).encode(),
-    )
+    html = page.render("demo.html", shown, found=found, hits=hits, odd=odd, shown=shown, sources=sources, skipped=())
+    return out.write("report.html", html.encode())

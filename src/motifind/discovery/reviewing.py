@@ -1,6 +1,6 @@
 """Applying decisions to the patterns of any run, by finding their anchors among its instances."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -27,65 +27,73 @@ def reviewed(
     if not decisions:
         return tuple(patterns), {}
     groups, found = _Groups(patterns, content_of), dict[Decision, int]()
-    names, hidden, rejected = dict[int, str](), set[int](), set[tuple[int, Instance]]()
     for decision in sorted(decisions, key=lambda decision: decision.action is not Action.MERGE):
-        leader = groups.best(decision.pattern)
-        if leader is None and decision.action is Action.REJECT:
-            leader = groups.best(decision.other)
-        if leader is None:
-            continue
-        if decision.action is Action.MERGE:
-            if (other := groups.best(decision.other)) is None:
-                continue
-            groups.join(leader, other)
-        elif decision.action is Action.REJECT:
-            if not (own := {(at, instance) for at, instance, _ in groups.matches(decision.other) if at == leader}):
-                continue
-            rejected |= own
-        elif decision.action is Action.NAME:
-            names[leader] = decision.name
-        else:
-            hidden.add(leader)
-        found[decision] = leader
-    kept = []
-    for leader, parts in groups.parts.items():
-        instances = tuple(instance for instance in _united(parts) if (leader, instance) not in rejected)
-        if leader not in hidden and len(instances) > 1:
-            score = max(part.score for part in parts)
-            kept.append(replace(parts[0], score=score, instances=instances, name=names.get(leader) or None))
-    ranked = tuple(sorted(kept, key=lambda pattern: -pattern.score))
-    return ranked, {decision: groups.leaders[at] for decision, at in found.items()}
+        if (leader := groups.take(decision)) is not None:
+            found[decision] = leader
+    ranked = tuple(sorted(groups.patterns(), key=lambda pattern: -pattern.score))
+    return ranked, {decision: groups.leaders[leader] for decision, leader in found.items()}
 
 
 class _Groups:
-    """Patterns that have been merged so far. A group goes by the id of its first part, its leader."""
+    """Patterns under the decisions taken so far. A group of merged ones goes by its first part's id, its leader."""
 
     def __init__(self, patterns: Sequence[Pattern], content_of: ContentOf) -> None:
-        self.parts = {pattern.id: [pattern] for pattern in patterns}
         self.leaders = {pattern.id: pattern.id for pattern in patterns}
+        self._parts = {pattern.id: [pattern] for pattern in patterns}
+        self._names, self._hidden, self._rejected = dict[int, str](), set[int](), set[tuple[int, Instance]]()
         self._places: defaultdict[Content, list[tuple[int, Instance]]] = defaultdict(list)
         for pattern in patterns:
             for instance in pattern.instances:
                 self._places[content_of(instance.picture)].append((pattern.id, instance))
 
-    def matches(self, anchors: Sequence[Anchor]) -> Iterator[tuple[int, Instance, float]]:
+    def take(self, decision: Decision) -> int | None:
+        """Apply a decision, merges before all others. Returns the leader that it applied to, if its places are here."""
+        leader = self._best(decision.pattern)
+        if leader is None and decision.action is Action.REJECT:
+            leader = self._best(decision.other)
+        if leader is None:
+            return None
+        match decision.action:
+            case Action.MERGE:
+                if (other := self._best(decision.other)) is None:
+                    return None
+                self._join(leader, other)
+            case Action.REJECT:
+                if not (own := {(at, instance) for at, instance, _ in self._matches(decision.other) if at == leader}):
+                    return None
+                self._rejected |= own
+            case Action.NAME:
+                self._names[leader] = decision.name
+            case Action.HIDE:
+                self._hidden.add(leader)
+        return leader
+
+    def patterns(self) -> Iterator[Pattern]:
+        """Each group that is not hidden and still recurs."""
+        for leader, parts in self._parts.items():
+            instances = tuple(instance for instance in _united(parts) if (leader, instance) not in self._rejected)
+            if leader not in self._hidden and len(instances) > 1:
+                score = max(part.score for part in parts)
+                yield replace(parts[0], score=score, instances=instances, name=self._names.get(leader) or None)
+
+    def _matches(self, anchors: Sequence[Anchor]) -> Iterator[tuple[int, Instance, float]]:
         """Each instance that lies on an anchor, with its leader and how well it fits."""
         for anchor in anchors:
             for pattern, instance in self._places.get(anchor.content, ()):
                 if (fit := _overlap(anchor.box, instance.box)) >= SAME_REGION:
                     yield self.leaders[pattern], instance, fit
 
-    def best(self, anchors: Sequence[Anchor]) -> int | None:
+    def _best(self, anchors: Sequence[Anchor]) -> int | None:
         """The leader of the group that most of the anchors lie on."""
-        votes: Counter[int] = Counter()
-        for leader, _, fit in self.matches(anchors):
-            votes[leader] += round(1000 * fit)
-        return votes.most_common(1)[0][0] if votes else None
+        votes: defaultdict[int, float] = defaultdict(float)
+        for leader, _, fit in self._matches(anchors):
+            votes[leader] += fit
+        return max(votes, key=votes.__getitem__, default=None)
 
-    def join(self, leader: int, other: int) -> None:
+    def _join(self, leader: int, other: int) -> None:
         if leader != other:
-            self.parts[leader] += self.parts.pop(other)
-            self.leaders.update((part.id, leader) for part in self.parts[leader])
+            self._parts[leader] += self._parts.pop(other)
+            self.leaders.update((part.id, leader) for part in self._parts[leader])
 
 
 def _united(parts: Sequence[Pattern]) -> list[Instance]:

@@ -4,8 +4,8 @@ import contextlib
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,19 +23,19 @@ class Known(NamedTuple):
     digest: str
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
     """What an update has to do."""
 
-    to_read: list[Path] = field(default_factory=list)
-    restated: dict[int, tuple[Path, int]] = field(default_factory=dict)
+    to_read: list[Path]
+    restated: dict[int, tuple[Path, int]]
     """Files whose content is known, with their path and time of change as they are now."""
-    vanished: list[int] = field(default_factory=list)
-    moved: int = 0
-    unchanged: int = 0
-    roots: list[Path] = field(default_factory=list)
+    vanished: list[int]
+    moved: int
+    unchanged: int
+    roots: list[Path]
     """The paths given that hold files."""
-    skipped: list[Skipped] = field(default_factory=list)
+    skipped: list[Skipped]
 
 
 def known_files(db: Connection) -> dict[Path, Known]:
@@ -64,44 +64,56 @@ def under(paths: Sequence[Path], known: dict[Path, Known]) -> dict[Path, list[Pa
 def plan_update(roots: Sequence[Path], known: dict[Path, Known]) -> Plan:
     """Files are read only if they are new or changed, and dropped only if they have vanished from under `roots`."""
     sources, skipped = gather(roots)
-    files = {source: _status(source) for source in sources if isinstance(source, Path)}
-    present = {above for file, status in files.items() if status for above in (file, *file.parents)}
-    plan, gone = Plan(roots=[root for root in roots if root in present], skipped=skipped), set[Path]()
-    absent: dict[Path, list[Path]] = {}
-    for root, held in under(roots, known).items():
-        if root in present or (root in known and _has_contents(root.parent)):
-            gone.update(file for file in held if not files.get(file) and _is_gone(file))
-        elif held:
-            absent[root] = held
-            files.pop(root, None)
-    gone.difference_update(*absent.values())
-    departed = _Departed({file: row for file, row in known.items() if not files.get(file)})
-    for file, status in files.items():
-        if file in gone:
-            continue
-        origin = None
-        with contextlib.suppress(OSError):
-            if status and file not in known:
-                origin = departed.claim(file, status.st_size)
-            elif status and _is_unchanged(file, status, known[file]):
-                origin = file
-        if status is None or origin is None:
-            plan.to_read.append(file)
-            continue
-        if origin == file:
-            plan.unchanged += 1
-        else:
-            plan.moved += 1
-            gone.discard(origin)
-        if (origin, known[origin].modified) != (file, status.st_mtime_ns):
-            plan.restated[known[origin].id] = file, status.st_mtime_ns
-    plan.skipped += [
+    listed = {source: _status(source) for source in sources if isinstance(source, Path)}
+    found = {file: status for file, status in listed.items() if status}
+    occupied = {above for file in found for above in (file, *file.parents)}
+    gone, offline = _missing(under(roots, known), found, occupied)
+    origins = _origins(found, known)
+    moved = {origin for file, origin in origins.items() if file != origin}
+    skipped += [
         Skipped(str(root), "It is missing or empty, so its files stay in the index; `remove` drops them.")
-        for root, held in absent.items()
-        if any(known[file].id not in plan.restated for file in held)
+        for root, held in offline.items()
+        if not moved.issuperset(held)
     ]
-    plan.vanished = sorted(known[file].id for file in gone)
-    return plan
+    return Plan(
+        to_read=[file for file in listed if file not in origins and file not in gone and file not in offline],
+        restated={
+            known[origin].id: (file, found[file].st_mtime_ns)
+            for file, origin in origins.items()
+            if (origin, known[origin].modified) != (file, found[file].st_mtime_ns)
+        },
+        vanished=sorted(known[file].id for file in gone - moved),
+        moved=len(moved),
+        unchanged=len(origins) - len(moved),
+        roots=[root for root in roots if root in occupied],
+        skipped=skipped,
+    )
+
+
+def _missing(
+    held: dict[Path, list[Path]], found: Container[Path], occupied: Container[Path]
+) -> tuple[set[Path], dict[Path, list[Path]]]:
+    """Of the files `held` under each root: those that are gone, and those of each root that may only be unmounted."""
+    gone, offline = set[Path](), dict[Path, list[Path]]()
+    for root, files in held.items():
+        if root in occupied or (root in files and _has_contents(root.parent)):
+            gone.update(file for file in files if file not in found and _is_gone(file))
+        elif files:
+            offline[root] = files
+    return gone.difference(*offline.values()), offline
+
+
+def _origins(found: dict[Path, os.stat_result], known: dict[Path, Known]) -> dict[Path, Path]:
+    """For each file whose content the catalogue has, the path under which it has it."""
+    departed, origins = _Departed({file: row for file, row in known.items() if file not in found}), {}
+    for file, status in found.items():
+        with contextlib.suppress(OSError):  # reading it will give the reason
+            if file not in known:
+                if origin := departed.claim(file, status.st_size):
+                    origins[file] = origin
+            elif _is_unchanged(file, status, known[file]):
+                origins[file] = file
+    return origins
 
 
 class _Departed:

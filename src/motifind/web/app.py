@@ -17,6 +17,7 @@ from motifind.web.workspace import Workspace
 
 HERE = Path(__file__).parent
 REPORT = HERE.with_name("report")  # whose styles and figures the app shares
+STATUSES = {motifind.UsageError: 400, motifind.InputError: 422, motifind.MotifindError: 503}  # the first that fits
 
 
 class Failure(BaseModel):
@@ -56,8 +57,5 @@ async def _explained(_: Request, error: Exception) -> JSONResponse:
     elif isinstance(error, OSError):
         status, message = 503, f"A file could not be used ({error.strerror}); check permissions and the free space."
     else:
-        status = (
-            400 if isinstance(error, motifind.UsageError) else 422 if isinstance(error, motifind.InputError) else 503
-        )
-        message = str(error)
+        status, message = next(code for kind, code in STATUSES.items() if isinstance(error, kind)), str(error)
     return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
