@@ -68,6 +68,13 @@ def test_a_rejected_place_may_still_belong_to_another_pattern():
     assert outcome([pattern(1, "ac")], decision) == []
 
 
+def test_names_that_look_equal_are_equal():
+    place = {"sha256": "a", "box": [0, 0, 1, 1]}
+    names = "Caf\u00e9 stamp", " Cafe\u0301\u00a0stamp\r\n"
+    first, second = (Decision.from_dict({"action": "name", "pattern": [place], "name": name}) for name in names)
+    assert (second.id, second.name) == (first.id, names[0])
+
+
 def test_a_document_round_trips():
     decisions = [
         on(Action.MERGE, pattern(1, "ab", page=3), pattern(2, "cd")),
@@ -87,7 +94,8 @@ def test_a_document_round_trips():
         {"pattern": [{"sha256": "a", "box": [0, 0, float("nan"), 1]}]},
         {"pattern": [{"sha256": "a", "box": [0, 0, 1, 1], "page": []}]},
         {"action": "name", "name": 7},
-        {"action": "name", "name": "two\nlines"},
+        {"action": "name"},
+        {"action": "name", "name": "\x1b[31m"},
         {"action": "name", "name": "x" * 201},
     ],
 )

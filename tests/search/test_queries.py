@@ -98,6 +98,14 @@ def test_a_file_that_is_not_a_list_of_queries_is_a_wrong_call(tmp_path, text):
         motifind.read_queries(tmp_path / "queries.json")
 
 
+@pytest.mark.parametrize("key", ["bbox", "Box", "pages"])
+def test_a_misspelt_key_is_named_and_others_are_passed_over(tmp_path, key):
+    own = {"image": "a.png", "image_id": 7, "title": "stamp"}
+    (path := tmp_path / "queries.json").write_text(json.dumps([own, own | {key: [0, 0, 9, 9]}]))
+    with pytest.raises(motifind.UsageError, match=f"Query 2 has the key '{key}'"):
+        motifind.read_queries(path)
+
+
 def test_pages_and_moments_are_queries_and_hits(tmp_path, cli):
     pictures = [clutter(seed, (320, 240)) for seed in range(4)]
     on_page, on_screen = (

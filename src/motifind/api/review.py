@@ -1,19 +1,18 @@
 """`motifind.Review`."""
 
 import contextlib
-import json
+import functools
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from motifind.api.collection import Collection
 from motifind.api.discovery import Discovery
+from motifind.api.documents import read_json
 from motifind.discovery import recorded
 from motifind.discovery.decisions import Action, Anchor, Decision, decisions_in, document_of
 from motifind.discovery.reviewing import anchors_of, reviewed
-from motifind.errors import InputError, StorageError, UsageError
+from motifind.errors import StorageError
 from motifind.options import require
 from motifind.results import Instance, Json, Pattern
 from motifind.storage import catalogue
@@ -37,8 +36,9 @@ class Review:
 
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
-        self._recalled: tuple[object, list[Pattern]] = None, []
-        self._reviewed: tuple[object, Reviewed | None] = None, None
+        # The app asks at every request, and the answer changes only with a run or a decision.
+        self._recalled = functools.lru_cache(1)(self._recall)
+        self._reviewed = functools.lru_cache(1)(self._review)
 
     def decisions(self) -> list[Decision]:
         """Oldest first."""
@@ -46,21 +46,13 @@ class Review:
 
     def last(self) -> Reviewed | None:
         """What the last discovery found, without running one. None if there has been none."""
-        index, pictures = self.collection.index, self.collection
-        if (stamp := recorded.stamp(index)) is None:
+        if (stamp := recorded.stamp(self.collection.index)) is None:
             return None
-        decisions, (key, result), (recalled, patterns) = self.decisions(), self._reviewed, self._recalled
-        if key != (stamp, decisions):
-            if recalled != stamp:
-                patterns = recorded.recall(index, lambda n: pictures[n].picture if n in pictures else None)
-            kept, applied = reviewed(patterns, decisions, pictures.content_of)
-            result = Reviewed(Discovery(kept, tuple(pictures.ids)), applied, sum(n > stamp["newest"] for n in pictures))
-            self._recalled, self._reviewed = (stamp, patterns), ((stamp, decisions), result)
-        return result
+        return self._reviewed(stamp, tuple(self.decisions()))
 
     def name(self, pattern: Pattern, name: str) -> Decision:
         """Name a pattern. An empty name takes its name away."""
-        return self._take(Decision(Action.NAME, self._anchors(pattern.instances), name=" ".join(name.split())))
+        return self._take(Decision(Action.NAME, self._anchors(pattern.instances), name=name))
 
     def hide(self, pattern: Pattern) -> Decision:
         """Leave a pattern out."""
@@ -92,8 +84,9 @@ class Review:
 
     def load(self, document: Json | str | os.PathLike[str]) -> int:
         """Add the decisions of a document or a JSON file, all or none. Returns how many were new."""
-        offered = decisions_in(_read(document) if isinstance(document, str | os.PathLike) else document)
-        new: list[Decision] = []
+        if isinstance(document, str | os.PathLike):
+            document = read_json(document, "a file that motifind exported")
+        offered, new = decisions_in(document), list[Decision]()
 
         def extended(known: list[Decision]) -> list[Decision]:
             held = set(known)
@@ -102,6 +95,14 @@ class Review:
 
         self._edit(extended)
         return len(new)
+
+    def _recall(self, _: recorded.Stamp) -> list[Pattern]:
+        return recorded.recall(self.collection.index, {n: entry.picture for n, entry in self.collection.items()})
+
+    def _review(self, stamp: recorded.Stamp, decisions: tuple[Decision, ...]) -> Reviewed:
+        pictures = self.collection
+        kept, applied = reviewed(self._recalled(stamp), decisions, pictures.content_of)
+        return Reviewed(Discovery(kept, tuple(pictures.ids)), applied, sum(n > stamp.newest for n in pictures))
 
     def _take(self, decision: Decision) -> Decision:
         self._edit(lambda known: [*(other for other in known if other != decision), decision])
@@ -118,7 +119,6 @@ class Review:
 
 def concluded(collection: Collection, patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
     """Record what a run found, and return it as the decisions leave it."""
-
     with contextlib.suppress(StorageError):  # a read-only index still gives its patterns
         recorded.record(collection.index, patterns, collection.ids)
     return reviewed(patterns, Review(collection).decisions(), collection.content_of)[0]
@@ -126,12 +126,3 @@ def concluded(collection: Collection, patterns: Sequence[Pattern]) -> tuple[Patt
 
 def _stored(document: Json | None) -> list[Decision]:
     return [] if document is None else decisions_in(document)
-
-
-def _read(path: str | os.PathLike[str]) -> Any:
-    try:
-        return json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read {os.fspath(path)} ({error.strerror}); check the path.") from None
-    except (ValueError, RecursionError):
-        raise UsageError(f"{os.fspath(path)} is not JSON; choose a file that motifind exported.") from None

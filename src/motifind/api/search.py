@@ -1,7 +1,7 @@
 """Queries, and the result of searching for them."""
 
 import contextlib
-import json
+import difflib
 import math
 import numbers
 import os
@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from PIL import Image
 
+from motifind.api.documents import read_json
 from motifind.api.outcome import Outcome, held_inputs
 from motifind.errors import InputError, UsageError
 from motifind.execution.runner import SERIAL, Runner
 from motifind.media import decoder
-from motifind.media.sources import InMemory, Input, Source, absolute
+from motifind.media.sources import InMemory, Input, Source, absolute, name_of
 from motifind.options import parse_box, require
 from motifind.results import Box, Json, Label, Skipped
 from motifind.search.answering import Ranker, answer
@@ -27,6 +28,10 @@ from motifind.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from motifind.report.page import Page
+
+QUERIES_FORM = 'a JSON list such as [{"image": "a.jpg", "box": [0, 0, 90, 60]}]'
+QUERY_KEYS = frozenset({"image", "box", "page", "time"})
+MISSPELT = 0.85  # the likeness from which a key is taken for one of those: "bbox" reaches it, and "image_id" does not
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,23 +109,21 @@ class Search(Outcome):
 
 def read_queries(path: str | os.PathLike[str]) -> list[Query]:
     """The queries of a JSON file. A relative image path is looked for in the current folder, then beside the file."""
-    form = 'a JSON list such as [{"image": "a.jpg", "box": [0, 0, 90, 60]}]'
-    try:
-        items = json.loads(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read the queries in {os.fspath(path)} ({error.strerror}); check the path.") from None
-    except ValueError as error:
-        raise UsageError(f"{os.fspath(path)} is not JSON ({error}); it must be {form}.") from None
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise UsageError(f"{os.fspath(path)} must be {form}.")
+    items = read_json(path, QUERIES_FORM)
+    is_list = isinstance(items, list) and all(isinstance(item, dict) for item in items)
+    require(is_list, f"{os.fspath(path)} must be {QUERIES_FORM}.")
+    return [_query_of(item, number, Path(path).parent) for number, item in enumerate(items, 1)]
 
-    def located(image: Any) -> Any:
-        if not isinstance(image, str):
-            return None
-        beside = Path(path).parent / image
-        return beside if os.path.lexists(beside) and not os.path.lexists(image) else Path(image)
 
-    return [Query(located(item.get("image")), item.get("box"), item.get("page"), item.get("time")) for item in items]
+def _query_of(item: Json, number: int, folder: Path) -> Query:
+    """Other keys are the user's own, but a misspelt `box` must not become a search for the whole picture."""
+    for key in item:
+        for meant in difflib.get_close_matches(key.strip().lower(), QUERY_KEYS - item.keys(), 1, MISSPELT):
+            raise UsageError(f"Query {number} has the key {key!r} and no {meant!r}; rename it.")
+    image: Any = Path(item["image"]) if isinstance(item.get("image"), str) else None
+    if image and os.path.lexists(folder / image) and not os.path.lexists(image):
+        image = folder / image
+    return Query(image, item.get("box"), item.get("page"), item.get("time"))
 
 
 def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job: tuple[Source, Query]) -> Answer:
@@ -130,7 +133,7 @@ def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job
     try:
         picture, pixels = decoder.read_at(source, *query.moment())
     except InputError as error:
-        raise InputError(f"Cannot use {_named(source)} as a query. {error}") from None
+        raise InputError(f"Cannot use {name_of(source)} as a query. {error}") from None
     return answer(snapshot, ranker, picture, pixels, box, top, runner)
 
 
@@ -144,13 +147,9 @@ def ask_leniently(
         source, box = job[0], None
         with contextlib.suppress(UsageError):
             box = job[1].parsed_box()
-        return Answer(str(source) if isinstance(source, Path) else None, box), Skipped(_named(source), str(error))
+        return Answer(str(source) if isinstance(source, Path) else None, box), Skipped(name_of(source), str(error))
 
 
 def _is_number(value: object) -> bool:
     """Whether it could count pages or seconds."""
     return isinstance(value, numbers.Real) and not isinstance(value, bool) and not value < 0 and value < sys.maxsize
-
-
-def _named(source: Source) -> str:
-    return str(source) if isinstance(source, Path) else f"input {source.place}"

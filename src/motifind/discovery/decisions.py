@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
@@ -64,8 +65,11 @@ class Decision:
         require(bool(self.pattern), "A decision needs at least one place of its pattern.")
         paired = self.action in (Action.MERGE, Action.REJECT)
         require(bool(self.other) == paired, "To merge or to reject, and only then, a decision lists `other` places.")
-        text = isinstance(self.name, str) and not any(c < " " or "\ud800" <= c <= "\udfff" for c in self.name)
-        require(text and len(self.name) <= LONGEST_NAME, f"A name is one line of at most {LONGEST_NAME} characters.")
+        require(isinstance(self.name, str), "A name is text.")
+        name = " ".join(unicodedata.normalize("NFC", self.name).split())  # so that names that look equal are equal
+        plain = not any(character < " " or "\ud800" <= character <= "\udfff" for character in name)
+        require(plain and len(name) <= LONGEST_NAME, f"A name is plain text of at most {LONGEST_NAME} characters.")
+        object.__setattr__(self, "name", name)
 
     @property
     def id(self) -> str:
@@ -83,6 +87,7 @@ class Decision:
     @classmethod
     def from_dict(cls, item: Any) -> Self:
         require(isinstance(item, dict), "A decision is a JSON object.")
+        require(item.get("action") != Action.NAME or "name" in item, "To name a pattern, a decision needs a `name`.")
         places = item.get("pattern", []), item.get("other", [])
         require(all(isinstance(anchors, list) for anchors in places), "`pattern` and `other` are lists of places.")
         pattern, other = (tuple(map(Anchor.from_dict, anchors)) for anchors in places)
@@ -101,7 +106,11 @@ def decisions_in(document: Any) -> list[Decision]:
         ours and isinstance(document.get("decisions"), list),
         "These are not motifind's review decisions; choose a file that it exported.",
     )
-    require(document.get("version") == VERSION, "These decisions are in a format of another release; upgrade motifind.")
+    version = document.get("version")
+    require(
+        version == VERSION,
+        f"These decisions have version {version!r}, and this release reads {VERSION}; upgrade motifind.",
+    )
     decisions = []
     for number, item in enumerate(document["decisions"], 1):
         try:

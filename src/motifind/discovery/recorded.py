@@ -2,13 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from motifind.results import Instance, Json, Pattern, Picture, Polygon
+from motifind.results import Instance, Pattern, Picture, Polygon
 from motifind.storage import catalogue
 
 PATTERNS, STAMP = "recorded/patterns", "recorded/stamp"
+
+
+class Stamp(NamedTuple):
+    """Tells one record from another."""
+
+    digest: str
+    newest: int
+    """The id of the newest picture that was examined."""
 
 
 def record(index: Path, patterns: Sequence[Pattern], id_of: Mapping[Picture, int]) -> None:
@@ -17,26 +26,26 @@ def record(index: Path, patterns: Sequence[Pattern], id_of: Mapping[Picture, int
         [p.id, p.score, [[id_of[i.picture], i.score, i.mirrored, i.polygon, i.quad] for i in p.instances]]
         for p in patterns
     ]
-    new = {"digest": hashlib.sha256(json.dumps(rows).encode()).hexdigest(), "newest": max(id_of.values(), default=0)}
+    new = Stamp(hashlib.sha256(json.dumps(rows).encode()).hexdigest(), max(id_of.values(), default=0))
     if new != stamp(index):
         catalogue.edit_document(index, PATTERNS, lambda _: rows)
-        catalogue.edit_document(index, STAMP, lambda _: new)
+        catalogue.edit_document(index, STAMP, lambda _: new._asdict())
 
 
-def stamp(index: Path) -> Json | None:
-    """A `digest` that changes with the record, and the id of the `newest` picture examined. None before any run."""
-    known: Json | None = catalogue.document(index, STAMP)
-    return known
+def stamp(index: Path) -> Stamp | None:
+    """That of the record. None before any run."""
+    stored = catalogue.document(index, STAMP)
+    return Stamp(**stored) if stored else None
 
 
-def recall(index: Path, picture_of: Callable[[int], Picture | None]) -> list[Pattern]:
+def recall(index: Path, pictures: Mapping[int, Picture]) -> list[Pattern]:
     """The recorded patterns, less their instances in pictures that have left the index."""
     patterns = []
     for number, score, rows in catalogue.document(index, PATTERNS) or ():
         instances = tuple(
             Instance(_polygon(polygon), agreement, picture, mirrored, _polygon(quad))
             for identity, agreement, mirrored, polygon, quad in rows
-            if (picture := picture_of(identity))
+            if (picture := pictures.get(identity))
         )
         if len(instances) > 1:
             patterns.append(Pattern(number, score, instances))
