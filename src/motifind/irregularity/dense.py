@@ -20,6 +20,8 @@ FRINGE = 0.8  # the most heat that the surroundings of a flaw get from it; below
 
 @dataclass(frozen=True)
 class Cue:
+    """A way to differ, and when it counts."""
+
     measure: Callable[[Surface], Array]
     spreads: float
     """Its threshold, just above what clean pictures reach. Lower finds fainter flaws, and marks more clean pictures."""
@@ -30,12 +32,12 @@ class Cue:
 
 
 CUES = (
-    Cue(cues.detail, 3.5, 1.45, 49),
-    Cue(cues.smoothness, 3.4, 1.7, 1000),
-    Cue(cues.tone, 4.1, 2.0, 2000),
-    Cue(cues.colour, 4.6, 1.5, 150),
-    Cue(cues.mismatch, 9.0, 2.5, 2000),
-    Cue(lines.line, 4.0, 1.62, 1000),
+    Cue(cues.detail, spreads=3.5, least=1.45, least_cells=49),
+    Cue(cues.smoothness, spreads=3.4, least=1.7, least_cells=1000),
+    Cue(cues.tone, spreads=4.1, least=2.0, least_cells=2000),
+    Cue(cues.colour, spreads=4.6, least=1.5, least_cells=150),
+    Cue(cues.mismatch, spreads=9.0, least=2.5, least_cells=2000),
+    Cue(lines.line, spreads=4.0, least=1.62, least_cells=1000),
 )
 
 

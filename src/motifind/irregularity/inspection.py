@@ -19,6 +19,7 @@ from motifind.results import Box, Picture, Region
 
 KEPT_CELLS = 160_000  # of a result's heat map: more shows finer detail, and holds more memory for each picture
 STRAIGHTENING = 0.75  # cells by which an outline may cut the corners of its steps
+KEPT_AREA = 0.8  # an outline that straightening leaves with less, as it would a thin line, keeps its steps
 
 Window = tuple[slice, slice]
 
@@ -68,7 +69,7 @@ def _regions(heat: Array, window: Window, picture: Picture, size: geometry.Size)
     regions = []
     for steps, peak in segments(heat, 1):
         straight = cv2.approxPolyDP(steps.astype(np.float32), STRAIGHTENING, closed=True)[:, 0]
-        polygon = straight if geometry.area(straight) >= 0.8 * geometry.area(steps) else steps
+        polygon = straight if geometry.area(straight) >= KEPT_AREA * geometry.area(steps) else steps
         regions.append(Region(picture.outline((polygon + 0.5) * zoom - 0.5 + origin, size), peak))
     return regions
 

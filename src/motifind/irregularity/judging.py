@@ -11,6 +11,7 @@ NOT_REPETITIVE = "Nothing in it repeats; if one part does, inspect that part wit
 
 FAINTEST = 1.5  # grey levels of local contrast: less is sensor noise or banding, not a texture
 BLOCKS = 14  # along a side, in which contrast is measured: fewer accept coarser textures, and more scenes
+SMALLEST_BLOCK = 16  # pixels: in a smaller one, the contrast of a texture varies by chance
 UNEVEN = 0.75  # log of the contrast of a busy block over a calm one: textures stay below, and scenes lie above
 EXAMINED_SIDE = 1024  # pixels: a larger picture is reduced to tell whether it is a texture
 PLAIN_LINE = 0.2  # of the variation in the median row or column: one that varies less may be padding
@@ -33,11 +34,10 @@ def _between_bars(lines: Array) -> slice:
 
 def why_no_texture(rgb: Array) -> str | None:
     """None if the picture has contrast, and about as much of it everywhere; else the reason not to judge it."""
-    zoom = min(EXAMINED_SIDE / np.sqrt(rgb[..., 0].size), 1)
-    step = int(1 / zoom)
+    step = max(int(np.sqrt(rgb[..., 0].size) / EXAMINED_SIDE), 1)
     sample = np.ascontiguousarray(rgb[::step, ::step])  # not averaged, which would wipe out a fine weave
     squares = np.square(evenly_lit(sample))
-    side = max(np.sqrt(squares.size) / BLOCKS, 16)
+    side = max(np.sqrt(squares.size) / BLOCKS, SMALLEST_BLOCK)
     grid = [max(round(length / side), 1) for length in squares.shape[::-1]]
     contrast = np.sqrt(cv2.resize(squares, grid, interpolation=cv2.INTER_AREA))
     calm, busy = np.quantile(contrast, (0.1, 0.9))

@@ -14,6 +14,7 @@ FEW_CELLS = 2500  # a smaller map gains nothing by its size, since its spread is
 TINY_CELLS = 1000  # and one smaller than this, in which a chance feature is as large as a flaw, must reach further:
 TINY_REACH = 1.2
 WIDEST_MARGIN = 1 / 7  # of a side: a band along an edge up to this wide is a frame or a selvedge
+RAISED = 70  # per cent of a margin that lies above this percentile: lower levels fainter margins, and long flaws too
 EDGE_CELLS = 5  # the doubt about cells near an edge fades over this distance
 EDGE_TRUST = 0.7  # lower ignores more drift at the edges and corners, and more flaws there
 MOST_ALIKE = 8  # among like objects, what stands out equally in this many places is part of the pattern
@@ -42,8 +43,8 @@ def in_threshold_units(cue: Array, spreads: float, least: float, objects: float 
 
 def _without_margins(excess: Array) -> Array:
     """Level the columns that are raised along most of their length, and that join the left or the right edge."""
-    low = np.partition(excess, len(excess) * 3 // 10, 0)[len(excess) * 3 // 10]
-    raised = low > np.quantile(excess[::2, ::2], 0.7)
+    rank = len(excess) * (100 - RAISED) // 100
+    raised = np.partition(excess, rank, 0)[rank] > np.quantile(excess[::2, ::2], RAISED / 100)
     reach = math.ceil(WIDEST_MARGIN * len(raised))
     margin = np.zeros(len(raised), bool)
     for inward in (np.s_[:reach], np.s_[: -reach - 1 : -1]):
