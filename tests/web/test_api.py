@@ -129,3 +129,22 @@ def test_a_lost_file_and_an_undecodable_name_break_nothing(serving, tmp_path):
 def test_openapi_describes_every_route(api):
     operations = [operation for path in api.read("openapi.json")["paths"].values() for operation in path.values()]
     assert len(operations) > 20 and all(operation["description"] for operation in operations)
+
+
+@pytest.mark.parametrize("features", ["colour", "mser,colour"])
+def test_other_features_serve_every_view_and_are_inherited(serving, tmp_path, features):
+    with serving(tmp_path / "album", index="other", features=features) as api:
+        assert api.settled()["state"] == "done"
+        first = api.read("patterns")["patterns"][0]
+        assert api.get(api.home + first["instances"][1]["crop"]).headers["content-type"] == "image/jpeg"
+    with serving(index="other") as api:
+        hits = api.read(f"pictures/{api.picture('a.png')['id']}/hits", box=",".join(map(str, ASTRONAUT_IN_A)))
+        assert {hit["picture"]["name"] for hit in hits[:3]} == {"a.png", "b.png", TURNED}
+    assert "colour" in motifind.Index(tmp_path / "other").info().features
+    with pytest.raises(motifind.UsageError, match="built with the features"), serving(index="other", features="sift"):
+        pass
+
+
+def test_other_features_get_another_lasting_index(tmp_path):
+    usual, named, other = (motifind.Server(tmp_path, features=features).index for features in (None, "sift", "colour"))
+    assert usual == named != other

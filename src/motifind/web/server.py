@@ -18,6 +18,7 @@ import platformdirs
 import uvicorn
 
 import motifind
+from motifind.features.selection import DEFAULT, Features, Wanted
 from motifind.web.app import application
 from motifind.web.guard import is_loopback
 from motifind.web.workspace import Workspace
@@ -34,6 +35,7 @@ class Server:
     Args:
         paths: files and folders, which are indexed in the background.
         index: the index's folder. By default a lasting one for these paths, in the user's data folder.
+        features: as for `motifind.Index`. Other features get another lasting folder.
         host: the address to listen on. With any but loopback, `url` holds a token that every request needs.
         port: by default 8737, or a free one if that is taken. 0 picks a free one.
         token: ask for a token on loopback too.
@@ -45,6 +47,7 @@ class Server:
         paths: PathLike | Iterable[PathLike] = (),
         *,
         index: PathLike | None = None,
+        features: Wanted | None = None,
         host: str = "127.0.0.1",
         port: int | None = None,
         token: bool = False,
@@ -54,7 +57,9 @@ class Server:
         self._paths = sorted({Path(os.path.abspath(path)) for path in named})  # noqa: PTH100 (links stay as named)
         if not self._paths and index is None:
             raise motifind.UsageError("Give a folder of pictures, or an index with --index DIR.")
-        self._index = motifind.Index(_lasting_folder(self._paths) if index is None else index, workers=workers)
+        chosen = Features.of(features)
+        folder = _lasting_folder(self._paths, chosen) if index is None else index
+        self._index = motifind.Index(folder, features=None if features is None else chosen.extractors, workers=workers)
         self._host, self._port = host, port
         self._exit = contextlib.ExitStack()
         self.index = self._index.path
@@ -98,8 +103,9 @@ class Server:
             time.sleep(10 * POLL)
 
 
-def _lasting_folder(paths: Sequence[Path]) -> Path:
-    digest = hashlib.sha256(b"\0".join(map(os.fsencode, paths))).hexdigest()[:10]
+def _lasting_folder(paths: Sequence[Path], features: Features) -> Path:
+    words = [*map(str, paths), *([] if features == DEFAULT else features.spelling)]
+    digest = hashlib.sha256(b"\0".join(map(os.fsencode, words))).hexdigest()[:10]
     return platformdirs.user_data_path("motifind", appauthor=False) / "indexes" / f"{paths[0].name[:40]}-{digest}"
 
 
