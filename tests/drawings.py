@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-
 from scenes import paste, photo
 
 SIDE = 200

@@ -4,82 +4,105 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
+from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.motifs import Motif
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.likeness import spots
-from motifind.likeness.extent import completed
 from motifind.likeness.gist import Gists, gist
-from motifind.likeness.objectness import FOUNDER, MEMBER, is_object
-from motifind.likeness.spots import Spot, is_free, spots_like
-from motifind.likeness.voting import shared_regions
+from motifind.likeness.objectness import MEMBER, is_object
+from motifind.likeness.pairing import shared_objects
+from motifind.likeness.spots import FEWEST, is_free, likeness, spots_like
 
-EVERY_PAIR = 16  # pictures of which every pair is compared
-AT_ONCE = 16  # pictures searched together. Fixed, so that results do not depend on the number of workers
-PAIRS_AT_ONCE = 120
+AT_ONCE = 16  # pictures searched together, and the most of which every pair is compared
+PAIRS_AT_ONCE = 120  # fixed likewise, so that results do not depend on the number of workers
 EXAMPLES = 6  # instances that stand for a kind
-FOUNDING = 0.15  # on the way from a match to identity: the likeness that starts a kind. Lower admits more chance ones
-ENOUGH = 0.2  # likewise: the likeness from which an instance joins a kind, however alike its founders are
-JOINING = 1.6  # times the usual unlikeness of a kind's instances, up to which another joins them
+JOINING = 1.5  # times the usual unlikeness of a kind's examples, up to which another instance joins them
+ENOUGH = 0.2  # on the way from a match to identity: the likeness that joins a kind, however alike its founders are
 
-Placed = tuple[View, Spot]
+Job = tuple[View, list[Array]]
+"""A view, and the places in it that are taken."""
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """One instance."""
+
+    view: View
+    polygon: Array
+    likeness: float = 1.0
+
+    def look(self) -> Array:
+        """The vectors of its tokens."""
+        own = self.view.token_field()
+        return np.asarray(own.vectors[geometry.inside(self.polygon, own.xy)])
 
 
 @dataclass(eq=False)
 class Kind:
     """Instances in the order in which they were found. Those of a `motif` come first, one for each of its members."""
 
-    instances: list[Placed]
+    places: list[Place]
     motif: Motif | None = None
-    examples: list[Array] = field(default_factory=list)
-    """The looks by which further instances are found. Without any, none is sought."""
 
-    @property
-    def usual(self) -> float:
-        """How like its best fellow an example is."""
-        best = [max(spots.likeness(a, b) for b in self.examples if b is not a) for a in self.examples]
-        return float(np.median(best))
+    def examples(self) -> list[Array]:
+        """The looks of its largest instances, by which others are found."""
+        largest = sorted(self.places, key=lambda p: -geometry.area(p.polygon) / np.prod(p.view.size))[:EXAMPLES]
+        return [look for place in largest if len(look := place.look()) >= FEWEST]
+
+    def appears_in(self, view: View) -> bool:
+        """Whether a picture from outside the collection shows the kind, as a whole or in a part."""
+        if not (examples := self.examples()) or not len(own := view.token_field()):
+            return False
+        whole = max(likeness(own.vectors, example) for example in examples)
+        return whole >= own.alike or bool(spots_like(own, examples, own.figure))
+
+
+def usual_likeness(examples: Sequence[Array]) -> float:
+    """How like its best fellow an example is; 0 for one that has none."""
+    best = [max((likeness(own, other) for other in examples if other is not own), default=0) for own in examples]
+    return float(np.median(best or [0]))
 
 
 class Sorting:
-    """The kinds found so far, and where they lie."""
+    """The kinds found so far, and where they lie. With `within`, each picture is compared with itself alone."""
 
-    def __init__(self, views: Sequence[View], kinds: list[Kind], within: bool, runner: Runner) -> None:
-        self.kinds, self._within, self._runner = kinds, within, runner
+    def __init__(self, views: Sequence[View], kinds: Sequence[Kind], within: bool, runner: Runner) -> None:
+        self.kinds, self._within, self._runner = list(kinds), within, runner
         self._views = [view for view in views if len(view.tokens)]
         self._taken: defaultdict[View, list[Array]] = defaultdict(list)
         for kind in kinds:
-            if not (kind.motif and kind.motif.is_scene):
-                for view, spot in kind.instances:
-                    self._taken[view].append(spot.polygon)
+            for place in () if kind.motif and kind.motif.is_scene else kind.places:
+                self._taken[place.view].append(place.polygon)
 
     def collect(self, kinds: Sequence[Kind]) -> None:
-        """Give the kinds their further instances. A place that several claim goes to the one that it is most like."""
-        claims = [(kind, placed) for kind in kinds if kind.examples for placed in self._claims(kind)]
-        for kind, (view, spot) in sorted(claims, key=lambda claim: -claim[1][1].likeness):
-            if is_free(spot.polygon, self._taken[view]):
-                kind.instances.append((view, spot))
-                self._taken[view].append(spot.polygon)
+        """Give some kinds their further instances. A place that several claim goes to the one that it is most like."""
+        claims = [(kind, place) for kind in kinds for place in self._claims(kind)]
+        for kind, place in sorted(claims, key=lambda claim: -claim[1].likeness):
+            if self._take([place]):
+                kind.places.append(place)
 
     def found(self) -> None:
         """Start a kind wherever two pictures share something that none explains yet."""
         pairs = self._pairs()
         for start in range(0, len(pairs), PAIRS_AT_ONCE):
             self._runner.report("Comparing kinds", start, len(pairs))
-            jobs = [[(view, list(self._taken[view])) for view in pair] for pair in pairs[start : start + PAIRS_AT_ONCE]]
-            links = itertools.chain(*self._runner.map(_links, jobs))
-            for link in sorted(links, key=lambda link: -link[0][1].likeness):
-                if all(is_free(spot.polygon, self._taken[view]) for view, spot in link):
-                    for view, spot in link:
-                        self._taken[view].append(spot.polygon)
-                    self.kinds.append(Kind(link, examples=[spot.look for _, spot in link]))
+            jobs = [((a, self._taken[a]), (b, self._taken[b])) for a, b in pairs[start : start + PAIRS_AT_ONCE]]
+            for places in sorted(itertools.chain(*self._runner.map(_founders, jobs)), key=lambda p: -p[0].likeness):
+                if self._take(places):
+                    self.kinds.append(Kind(places))
                     self.collect(self.kinds[-1:])
         self._runner.report("Comparing kinds", len(pairs), len(pairs))
+
+    def _take(self, places: Sequence[Place]) -> bool:
+        if free := all(is_free(place.polygon, self._taken[place.view]) for place in places):
+            for place in places:
+                self._taken[place.view].append(place.polygon)
+        return free
 
     @functools.cached_property
     def _gists(self) -> Gists:
@@ -87,77 +110,50 @@ class Sorting:
         numbers = [settings.setdefault(view.picture.setting, len(settings)) for view in self._views]
         return Gists(list(self._runner.map(_gist, self._views)), numbers)
 
-    def _likeness(self, margin: float) -> float:
-        return self._views[0].token_field().beyond_match(margin)
-
     def _pairs(self) -> list[tuple[View, View]]:
         views = self._views
         if self._within:
             return [(view, view) for view in views]
-        if len(views) <= EVERY_PAIR:
+        if len(views) <= AT_ONCE:
             return [(a, b) for a, b in itertools.combinations(views, 2) if a.picture.setting != b.picture.setting]
-        return [(views[a], views[b]) for a, b in self._gists.pairs(self._likeness(0))]
+        return [(views[a], views[b]) for a, b in self._gists.pairs(views[0].token_field().alike)]
 
-    def _claims(self, kind: Kind) -> Iterator[Placed]:
+    def _claims(self, kind: Kind) -> Iterator[Place]:
         """The likeliest pictures first, and on for as long as they keep showing the kind."""
-        views, known = self._views, {view for view, _ in kind.instances}
+        if not (examples := kind.examples()):
+            return
+        views, known = self._views, {place.view for place in kind.places}
         if self._within:
-            views = list(known)
+            views = [kind.places[0].view]
         elif len(views) > AT_ONCE:
-            views = [views[number] for number in self._gists.like(np.concatenate(kind.examples))]
-        least = 1 - JOINING * (1 - kind.usual)
-        task = functools.partial(_spots_in, kind.examples, least if kind.motif else min(least, self._likeness(ENOUGH)))
+            views = [views[number] for number in self._gists.like(np.concatenate(examples))]
+        least = 1 - JOINING * (1 - usual_likeness(examples))
+        if not kind.motif:  # what joins a set of copies must be as like them as they are
+            least = min(least, views[0].token_field().beyond_match(ENOUGH))
+        task = functools.partial(_instances, examples, least)
         for batch in (views[start : start + AT_ONCE] for start in range(0, len(views), AT_ONCE)):
-            found = dict(zip(batch, self._runner.map(task, [(v, self._taken[v]) for v in batch]), strict=True))
-            yield from ((view, spot) for view, own in found.items() for spot in own)
-            if not any(found[view] or view in known for view in batch[len(batch) // 2 :]):
+            found = list(itertools.chain(*self._runner.map(task, [(view, self._taken[view]) for view in batch])))
+            yield from found
+            if (known | {place.view for place in found}).isdisjoint(batch[len(batch) // 2 :]):
                 return
-
-
-def shows(view: View, kind: Kind) -> bool:
-    """Whether a picture from outside the collection shows a kind, as a whole or in a part."""
-    if not kind.examples or not len(own := view.token_field()):
-        return False
-    whole = max(spots.likeness(own.vectors, example) for example in kind.examples)
-    return whole >= own.alike or bool(spots_like(own, kind.examples, own.figure))
 
 
 def _gist(view: View) -> Array:
     return gist(view.token_field())
 
 
-def _spots_in(examples: list[Array], least: float, job: tuple[View, list[Array]]) -> list[Spot]:
-    own = job[0].token_field()
+def _instances(examples: list[Array], least: float, job: Job) -> list[Place]:
+    view, own = job[0], job[0].token_field()
+    alike = (spot for spot in spots_like(own, examples, own.figure, job[1]) if spot.likeness >= least)
+    return [Place(view, spot.polygon, spot.likeness) for spot in alike if is_object(own, spot.polygon, MEMBER)]
+
+
+def _founders(jobs: tuple[Job, Job]) -> list[list[Place]]:
+    (first, first_taken), (second, second_taken) = jobs
+    own = first.token_field()
     return [
-        s
-        for s in spots_like(own, examples, own.figure, job[1])
-        if s.likeness >= least and is_object(own, s.polygon, MEMBER)
+        [Place(first, here.polygon, here.likeness), Place(second, there.polygon, here.likeness)]
+        for here, there in shared_objects(
+            own, own if first == second else second.token_field(), (first_taken, second_taken)
+        )
     ]
-
-
-def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
-    """The pairs of like objects in two views, other than at the places taken in each."""
-    (first, first_taken), (second, second_taken) = job
-    own, other = first.token_field(), second.token_field()
-    links = []
-    open_tokens = own.figure & own.outside(first_taken), other.figure & other.outside(second_taken)
-    for seed in shared_regions(own, other, open_tokens)[: spots.SEEDS]:
-        partners = other.vectors[open_tokens[1]]
-        support = (own.look(seed) @ partners.T).max(0)
-        polygon = completed(own, seed, [partners[support >= min(own.alike, support.max())]])
-        itself = [polygon] if first == second else []
-        if len(look := own.look(polygon)) < spots.FEWEST:
-            continue
-        for there in spots_like(other, [look], other.figure, [*second_taken, *itself])[:1]:
-            polygon = completed(own, polygon, [there.look])
-            likeness = spots.likeness(look := own.look(polygon), there.look)
-            if (
-                likeness >= own.beyond_match(FOUNDING)
-                and is_object(own, polygon, FOUNDER)
-                and is_object(other, there.polygon, FOUNDER)
-                and (first != second or is_free(polygon, [there.polygon]))
-            ):
-                links.append(
-                    [(first, Spot(polygon, look, likeness)), (second, Spot(there.polygon, there.look, likeness))]
-                )
-    return links

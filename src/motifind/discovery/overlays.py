@@ -31,7 +31,7 @@ Place = tuple[float, Array, View]
 
 def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates: Candidates, runner: Runner) -> None:
     """Sweep each overlay's template over the `fresh` views that lack it. A place goes to its best motif."""
-    usual = {motif: motif.agreement for motif in motifs if fresh and _is_overlay(motif)}
+    usual = {motif: motif.agreement for motif in motifs if fresh and is_overlay(motif)}
     found = [(*place, motif) for motif in usual for place in _swept(motif, fresh, candidates, runner)]
     taken: defaultdict[View, list[Array]] = defaultdict(list)
     for motif in usual:
@@ -46,7 +46,7 @@ def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates
         motif.members = [replace(member, outline=motif.polygon(member)) for member in motif.members]
 
 
-def _is_overlay(motif: Motif) -> bool:
+def is_overlay(motif: Motif) -> bool:
     """Whether a motif is see-through, always upright and undistorted, and unlike its surroundings."""
     if motif.agreement >= OPAQUE or not motif.is_object:
         return False

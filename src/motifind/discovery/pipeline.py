@@ -94,11 +94,12 @@ def _with_kinds(views: Sequence[View], rules: Rules, runner: Runner, memory: Mem
     from motifind.discovery import fusing, kinds
 
     known = [fusing.kind_of(motif) for motif in memory.motifs]
-    fusing.complete(known, runner)
+    seen = list(filter(fusing.is_seen, known))
+    fusing.complete(seen, runner)
     sorting = kinds.Sorting(views, known, rules.scope is Scope.WITHIN, runner)
-    sorting.collect(known)
+    sorting.collect(seen)
     sorting.found()
-    wanted = (k for k in sorting.kinds if k.motif or not any(kinds.shows(view, k) for view in rules.ignored))
+    wanted = (kind for kind in sorting.kinds if kind.motif or not any(map(kind.appears_in, rules.ignored)))
     motifs = [motif for kind in wanted if rules.admits(motif := fusing.motif_of(kind, runner))]
     fusing.inherit_numbers(motifs, memory.kinds)
     return motifs

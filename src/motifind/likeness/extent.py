@@ -17,13 +17,12 @@ from motifind.likeness.field import Field
 CORE = 0.8  # of a seed's size: the part that is surely the thing
 BELONGING = 0.67  # on the way from the surroundings to the core: lower completes more, and takes in neighbours
 BENEFIT = 0.1  # a cosine, added to a token's support: things in one picture are more alike for sharing its light
-PECULIAR = (
-    0.3  # a seed's token that is this much nearer to the examples than to the surroundings stays, however small a part
-)
+PECULIAR = 0.3  # a token that is this much nearer to the examples than to the surroundings stays in its seed
 FEWEST_AROUND = 10  # tokens that tell what the surroundings look like
 SIDE = 96  # pixels across the cut-out in which an edge is sought
 DOUBT_OUTSIDE, DOUBT_INSIDE = 0.6, 1.0  # spacings of tokens, by which the pixels may move an outline
 ITERATIONS = 2
+LEAST_LEFT = 0.25  # of an outline: where the pixels leave less, the thing is thin strokes or has its ground's colours
 
 
 def completed(field: Field, seed: Array, examples: Sequence[Array]) -> Array:
@@ -67,6 +66,7 @@ def snapped(pixels: Array, outline: Array, spacing: float) -> Array:
     cv2.grabCut(cutout, labels, (0, 0, 0, 0), models[0], models[1], ITERATIONS, cv2.GC_INIT_WITH_MASK)
     solid = cv2.morphologyEx(labels % 2, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    if not contours:
+    largest = max(contours, key=cv2.contourArea, default=None)
+    if largest is None or cv2.contourArea(largest) < LEAST_LEFT * mask.sum():
         return outline
-    return geometry.hull((max(contours, key=cv2.contourArea)[:, 0] + 0.5) / zoom - 0.5 + low)
+    return geometry.hull((largest[:, 0] + 0.5) / zoom - 0.5 + low)
