@@ -30,10 +30,10 @@ def bicycle(seed):
     """An RGBA sketch, drawn anew with other proportions, ink and pen."""
     rng = np.random.default_rng(seed)
     layer, ink, pen = np.zeros((SIDE, SIDE, 4), np.uint8), (*rng.uniform(0, 70, 3), 255), int(rng.integers(3, 7))
-    joints = [(42, 130), (158, 130), (95, 132), (75, 70), (138, 72), (132, 48), (70, 56)] + rng.normal(0, 3.5, (7, 2))
-    rear, front, crank, seat, head, bar, saddle = joints
-    strokes = [(rear, crank, seat, rear), (seat, head, crank), (front, head, bar, bar + (-18, -4)), (seat, saddle)]
-    strokes.append((saddle + (-13, 0), saddle + (13, -1)))
+    joints = rng.normal([(42, 130), (158, 130), (95, 132), (75, 70), (138, 72), (132, 48), (114, 44), (70, 56)], 3.5)
+    rear, front, crank, seat, head, bar, grip, saddle = joints
+    strokes = [(rear, crank, seat, rear), (seat, head, crank), (front, head, bar, grip), (seat, saddle)]
+    strokes.append(np.add(saddle, [(-13, 0), (13, -1)]))
     for hub in rear, front:
         turns, radius = np.linspace(0, 2 * np.pi, 25), rng.uniform(31, 37)
         strokes.append(rim := hub + np.c_[np.cos(turns), np.sin(turns)] * radius + rng.normal(0, 0.7, (25, 2)))

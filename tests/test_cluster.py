@@ -8,8 +8,9 @@ import socket
 
 import numpy as np
 import pytest
+from drawings import backdrop, blob, placed
 from indexes import album, array_files, showing
-from scenes import photo
+from scenes import photo, save
 
 import motifind
 from motifind.execution import cluster as clusters
@@ -41,6 +42,15 @@ def photos(tmp_path_factory):
     album(folder, range(100, 124))
     (folder / "broken.jpg").touch()
     return folder
+
+
+def test_kinds_come_out_as_on_threads(address, tmp_path):
+    for seed in range(3):
+        placed(canvas := backdrop(seed), blob(seed), (200 + 30 * seed, 180))
+        save(canvas, tmp_path / f"{seed}.png")
+    local, remote = (motifind.discover(tmp_path, features="sift,colour", cluster=where) for where in (None, address))
+    assert [len(pattern.instances) for pattern in local.patterns] == [3]
+    assert np.allclose(*([i.box for i in found.patterns[0].instances] for found in (local, remote)), atol=3)
 
 
 def outcome(index, photos):

@@ -24,11 +24,14 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
     token: Annotated[bool, Option("--token", help="Ask for a token on loopback too, on a shared computer.")] = False,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    features: options.Features = None,
     workers: options.Workers = None,
 ) -> None:
     """Open the browser app: browse patterns, draw a box, see the hits."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server = motifind.Server(paths or (), index=index, host=host, port=port, token=token, workers=workers)
+    server = motifind.Server(
+        paths or (), index=index, features=features, host=host, port=port, token=token, workers=workers
+    )
     with contextlib.suppress(KeyboardInterrupt), server:
         print(f"Index: {output.plain(server.index)}\nApp: {server.url}\nPress Ctrl+C to stop.", flush=True)
         if not no_browser:

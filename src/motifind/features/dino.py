@@ -114,21 +114,27 @@ _network_at = functools.lru_cache(2)(_Network)
 
 def _pretrained(transformers: Any, location: str) -> Any:
     """The hub is asked only for a model that is not on this machine yet."""
-    load = functools.partial(transformers.AutoModel.from_pretrained, use_safetensors=True, trust_remote_code=False)
+
+    def load(cached: bool) -> Any:
+        config = transformers.AutoConfig.from_pretrained(location, local_files_only=cached, trust_remote_code=False)
+        if config.model_type not in ARCHITECTURES:
+            raise ValueError(f"it is a {config.model_type} model, not a DINOv2 one")
+        options = {"config": config, "use_safetensors": True, "output_loading_info": True}
+        model, report = transformers.AutoModel.from_pretrained(location, local_files_only=cached, **options)
+        if report["missing_keys"]:  # the library would make those up
+            raise ValueError("some of its weights are missing")
+        return model
+
     try:
         with _silenced(transformers.logging):
-            try:
-                model = load(location, local_files_only=True)
-            except OSError:
-                model = load(location)
+            with contextlib.suppress(OSError):
+                return load(cached=True)
+            return load(cached=False)
     except Exception as error:  # the hub's client, its HTTP library and safetensors each raise their own
         cause = str(error).partition("\n")[0].rstrip(".")
         raise ExtractorError(
-            f"Cannot load the model {location} ({cause}); check the connection, or give a folder as dino=FOLDER."
+            f"Cannot load the model {location} ({cause}); check the name and the connection, or give dino=FOLDER."
         ) from error
-    if model.config.model_type not in ARCHITECTURES:
-        raise ExtractorError(f"{location} is a {model.config.model_type} model; name a DINOv2 one, such as {MODEL}.")
-    return model
 
 
 @contextlib.contextmanager

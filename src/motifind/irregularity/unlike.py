@@ -16,6 +16,7 @@ RECURRING = 0.75  # the share of tokens that must have a match for the picture t
 DRIFT_DEGREE = 3  # of the polynomial in x and y that stands for the light, and for what a network knows of places
 POOLING = 0.8  # spacings: a sigma
 NOISE = 0.15  # of the radius: distances that mean nothing, however regular the picture
+STRANGER = 1.4  # radii from anything else, at which a place is odd however much the rest of the picture varies
 SPREADS, LEAST = 3.5, 1.4  # as for the other cues
 
 
@@ -26,13 +27,16 @@ def unlike_heat(extractor: Blend, rgb: Array, shape: tuple[int, int]) -> Array |
     elsewhere = gaps >= APART**2
     if not len(field) or elsewhere.sum(1).min() < MATCHES:
         return None
-    if ((field.vectors @ field.vectors.T >= field.alike) & elsewhere).any(1).mean() < RECURRING:
+    nearest = np.sqrt(np.where(elsewhere, _squared_distances(field.vectors), np.inf).min(1)) / extractor.radius
+    if (nearest <= 1).mean() < RECURRING:
         return None
-    near = np.exp(-np.minimum(gaps / POOLING**2, 60) / 2)
-    squares = _squared_distances(near @ _without_drift(field) / near.sum(1, keepdims=True))
-    distances = np.sqrt(np.partition(np.where(elsewhere, squares, np.inf), MATCHES - 1)[:, :MATCHES].mean(1))
-    cue = field.painted(distances + NOISE * extractor.radius)
-    return cv2.resize(in_threshold_units(cue, SPREADS, LEAST), shape[::-1])
+    pooling = np.exp(-np.minimum(gaps / POOLING**2, 60) / 2)
+    pooling /= pooling.sum(1, keepdims=True)
+    squares = np.where(elsewhere, _squared_distances(pooling @ _without_drift(field)), np.inf)
+    distances = np.sqrt(np.partition(squares, MATCHES - 1)[:, :MATCHES].mean(1))
+    unusual = in_threshold_units(field.painted(distances + NOISE * extractor.radius), SPREADS, LEAST)
+    unmatched = field.painted((pooling @ nearest - 1) / (STRANGER - 1))
+    return cv2.resize(np.maximum(unusual, unmatched), shape[::-1])
 
 
 def _without_drift(field: Field) -> Array:

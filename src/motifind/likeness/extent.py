@@ -15,12 +15,12 @@ from motifind.features.fusion import unit
 from motifind.likeness.field import Field
 
 CORE = 0.8  # of a seed's size: the part that is surely the thing
-BELONGING = 0.67  # on the way from the surroundings to the core: lower completes more, and takes in neighbours
+BELONGING = 0.65  # on the way from the surroundings to the core: lower completes more, and takes in neighbours
 BENEFIT = 0.1  # a cosine, added to a token's support: things in one picture are more alike for sharing its light
 PECULIAR = 0.3  # a token that is this much nearer to the examples than to the surroundings stays in its seed
 FEWEST_AROUND = 10  # tokens that tell what the surroundings look like
 SIDE = 96  # pixels across the cut-out in which an edge is sought
-DOUBT_OUTSIDE, DOUBT_INSIDE = 0.6, 1.0  # spacings of tokens, by which the pixels may move an outline
+DOUBT_OUTSIDE, DOUBT_INSIDE = 0.6, 2.0  # spacings of tokens, by which the pixels may move an outline
 ITERATIONS = 2
 LEAST_LEFT = 0.25  # of an outline: where the pixels leave less, the thing is thin strokes or has its ground's colours
 

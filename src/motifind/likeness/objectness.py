@@ -24,8 +24,8 @@ class Demands:
     """The most that they may be like each other: a patch of one colour is no pattern."""
 
 
-FOUNDER = Demands(fewest=8, rim=0.1, figure=0.8, blending=0.5, coherence=0.7)
-MEMBER = Demands(fewest=4, rim=0.3, figure=0.5, blending=0.6, coherence=0.9)
+FOUNDER = Demands(fewest=8, rim=0.1, figure=0.8, blending=0.6, coherence=0.7)
+MEMBER = Demands(fewest=4, rim=0.3, figure=0.5, blending=0.65, coherence=0.9)
 
 
 def is_object(field: Field, polygon: Array, demands: Demands) -> bool:

@@ -71,8 +71,13 @@ def answer(
 def _hit(snapshot: Snapshot, number: int, score: float, finds: Sequence[Find]) -> Hit:
     entry = snapshot[number]
     instances = (
-        Instance.at(entry.picture, entry.size, shown, find.corners, find.clarity, find.mirrored)
+        Instance.at(entry.picture, entry.size, shown, _quad(find.corners), find.clarity, find.mirrored)
         for find in sorted(finds, key=lambda find: -find.clarity)
         if len(shown := geometry.intersection(find.corners, geometry.border(entry.size))) > 2
     )
     return Hit(entry.picture, score, tuple(instances))
+
+
+def _quad(corners: Array) -> Array:
+    """The query's box as geometry mapped it, or else the box round what tokens outlined."""
+    return corners if len(corners) == 4 else geometry.rectangle(*corners.min(0), *corners.max(0))

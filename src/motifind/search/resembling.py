@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.features.fusion import Blend
@@ -22,7 +21,7 @@ EXPANSIONS = 16  # confirmed hits that join the query in the ranking
 EXAMPLES = 4  # of them, against which a region is judged
 GEOMETRY_WEIGHT = 1.0  # deviations of likeness that the logarithm of a picture's score by geometry is worth
 CONFIRMING = 0.1  # on the way from a match to identity: the likeness that confirms a hit
-BESIDE = 0.45
+BESIDE = 0.45  # the same where geometry has confirmed some, whose precision a mere likeness must not spoil
 AT_ONCE = 12  # pictures in which the query is located together
 
 Finds = Mapping[int, Sequence[Find]]
@@ -48,7 +47,7 @@ def resembling(
     if spots and not finds:
         best = sorted((own[0] for own in spots.values()), key=lambda spot: -spot.likeness)[:EXPANSIONS]
         scores = _scores(snapshot, [query, *(spot.look for spot in best)]) + GEOMETRY_WEIGHT * np.log1p(rigid[0])
-    return scores, finds | {number: [_find(spot) for spot in own] for number, own in spots.items()}
+    return scores, finds | {n: [Find(spot.polygon, False, spot.likeness) for spot in own] for n, own in spots.items()}
 
 
 def _look(extractor: Blend, cutout: Cutout) -> Array:
@@ -80,7 +79,3 @@ def _located(examples: Sequence[Array], margin: float, field: Field) -> list[Spo
         for spot in spots_like(field, examples, np.ones(len(field), bool))
         if spot.likeness >= field.beyond_match(margin)
     ]
-
-
-def _find(spot: Spot) -> Find:
-    return Find(geometry.rectangle(*spot.polygon.min(0), *spot.polygon.max(0)), False, spot.likeness)
