@@ -165,7 +165,7 @@ def test_the_paper_has_its_own_features(pebbles, tmp_path):
 
 
 class Hues:
-    radius = 0.5
+    radius = 0.3
 
     def __init__(self, name):
         self.name = name
@@ -173,7 +173,7 @@ class Hues:
     def __call__(self, pixels, budget):
         rows, columns = np.mgrid[10 : pixels.shape[0] : 20, 10 : pixels.shape[1] : 20].reshape(2, -1)
         hues = pixels[rows, columns] - pixels[rows, columns].mean(1, keepdims=True)
-        return motifind.Primitives(np.c_[columns, rows], np.c_[hues, np.full(len(hues), 40)])
+        return motifind.Primitives(np.c_[columns, rows], np.c_[hues, np.full(len(hues), 90)])
 
 
 def test_an_index_of_a_users_extractor_needs_it_again(pebbles, tmp_path):

@@ -6,6 +6,7 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.likeness.field import Field
 
+VARIED = 0.55  # the least coherence that blending is measured against: opposite parts must not count against a thing
 RING = 1.0, 2.5  # spacings from an outline, between which lies what is next to it
 
 
@@ -24,7 +25,7 @@ class Demands:
     """The most that they may be like each other: a patch of one colour is no pattern."""
 
 
-FOUNDER = Demands(fewest=8, rim=0.1, figure=0.8, blending=0.6, coherence=0.7)
+FOUNDER = Demands(fewest=7, rim=0.1, figure=0.8, blending=0.55, coherence=0.7)
 MEMBER = Demands(fewest=4, rim=0.3, figure=0.5, blending=0.65, coherence=0.9)
 
 
@@ -39,5 +40,5 @@ def is_object(field: Field, polygon: Array, demands: Demands) -> bool:
         and field.rim[held].mean() <= demands.rim
         and field.figure[held].mean() >= demands.figure
         and coherence <= demands.coherence
-        and (ring @ middle).sum() <= demands.blending * coherence * len(ring)
+        and (ring @ middle).sum() <= demands.blending * max(coherence, VARIED) * len(ring)
     )
