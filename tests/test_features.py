@@ -164,7 +164,7 @@ def test_the_paper_has_its_own_features(pebbles, tmp_path):
     assert not (tmp_path / "index").exists()
 
 
-class Hues:
+class Shades:
     radius = 0.3
 
     def __init__(self, name):
@@ -172,15 +172,15 @@ class Hues:
 
     def __call__(self, pixels, budget):
         rows, columns = np.mgrid[10 : pixels.shape[0] : 20, 10 : pixels.shape[1] : 20].reshape(2, -1)
-        hues = pixels[rows, columns] - pixels[rows, columns].mean(1, keepdims=True)
-        return motifind.Primitives(np.c_[columns, rows], np.c_[hues, np.full(len(hues), 90)])
+        shades = pixels[rows, columns] // 86 @ (9, 3, 1)
+        return motifind.Primitives(np.c_[columns, rows], np.eye(27)[shades])
 
 
 def test_an_index_of_a_users_extractor_needs_it_again(pebbles, tmp_path):
-    motifind.Index(tmp_path, features=Hues("hues/1")).add(list(pebbles))
-    assert PEBBLES[0] in grouped(motifind.Index(tmp_path, features=Hues("hues/1")).discover(), pebbles)
-    with pytest.raises(motifind.UsageError, match=r"built with the features hues/1"):
-        motifind.Index(tmp_path, features=Hues("hues/2")).add()
+    motifind.Index(tmp_path, features=Shades("shades/1")).add(list(pebbles))
+    assert PEBBLES[0] in grouped(motifind.Index(tmp_path, features=Shades("shades/1")).discover(), pebbles)
+    with pytest.raises(motifind.UsageError, match=r"built with the features shades/1"):
+        motifind.Index(tmp_path, features=Shades("shades/2")).add()
     with pytest.raises(motifind.UsageError, match="open it from Python"):
         motifind.Index(tmp_path).search(next(iter(pebbles)))
     assert motifind.Index(tmp_path).remove(next(iter(pebbles))).removed == 1

@@ -14,7 +14,7 @@ from motifind.discovery.motifs import Member, Motif, few
 from motifind.discovery.overlays import is_overlay
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.likeness.extent import completed, snapped
+from motifind.likeness.extent import Sought, completed, snapped
 from motifind.likeness.spots import is_free, likeness
 
 FLAT = 0.75  # the agreement from which a motif's pixels have placed its edges better than tokens can
@@ -82,7 +82,7 @@ def _completed(examples: list[Array], flat: bool, job: tuple[Place, list[Array]]
     others = [example for example in examples if not np.array_equal(example, look)]
     if not len(look) or not others or max(likeness(look, other) for other in others) < SEEN * own.alike:
         return part
-    whole = _snapped(replace(part, polygon=completed(own, part.polygon, others)))
+    whole = _snapped(replace(part, polygon=completed(own, part.polygon, Sought.of(own, others))))
     shared = geometry.area(geometry.intersection(whole, part.polygon))
     confirmed = flat and shared >= SAME_EXTENT * (geometry.area(whole) + geometry.area(part.polygon) - shared)
     neighbours = [polygon for polygon in taken if is_free(part.polygon, [polygon])]

@@ -127,9 +127,8 @@ class Sorting:
             views = [kind.places[0].view]
         elif len(views) > AT_ONCE:
             views = [views[number] for number in self._gists.like(np.concatenate(examples))]
-        least = 1 - JOINING * (1 - usual_likeness(examples))
-        if not kind.motif:  # what joins a set of copies must be as like them as they are
-            least = min(least, views[0].token_field().beyond_match(ENOUGH))
+        bounds = 1 - JOINING * (1 - usual_likeness(examples)), views[0].token_field().beyond_match(ENOUGH)
+        least = max(bounds) if kind.motif else min(bounds)  # a mere likeness must not spoil a set of copies
         task = functools.partial(_instances, examples, least)
         for batch in (views[start : start + AT_ONCE] for start in range(0, len(views), AT_ONCE)):
             found = list(itertools.chain(*self._runner.map(task, [(view, self._taken[view]) for view in batch])))

@@ -5,6 +5,8 @@ Rother, Kolmogorov and Blake, "GrabCut: interactive foreground extraction using 
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
@@ -25,24 +27,39 @@ ITERATIONS = 2
 LEAST_LEFT = 0.25  # of an outline: where the pixels leave less, the thing is thin strokes or has its ground's colours
 
 
-def completed(field: Field, seed: Array, examples: Sequence[Array]) -> Array:
-    """The connected region that is more like `seed`, and like the `examples` of its kind, than like the rest."""
+@dataclass(frozen=True, eq=False)
+class Sought:
+    """What some examples of a kind say of one field."""
+
+    support: Array
+    """For each token, the mean over the examples of its best cosine with theirs."""
+    middle: Array
+    """The examples' mean vector."""
+
+    @classmethod
+    def of(cls, field: Field, examples: Sequence[Array]) -> Self:
+        support = np.mean([(field.vectors @ example.T).max(1) for example in examples], 0)
+        return cls(support, np.mean([example.mean(0) for example in examples], 0))
+
+
+def completed(field: Field, seed: Array, sought: Sought) -> Array:
+    """The connected region that is more like `seed`, and like the kind that is `sought`, than like the rest."""
     core, held = np.flatnonzero(field.inside(geometry.grown(seed, CORE))), field.inside(seed)
     outside = field.outside([geometry.padded(seed, (math.sqrt(geometry.area(seed)) + field.spacing) / 2)])
     outside = outside if outside.sum() >= FEWEST_AROUND else field.rim & ~held
     if outside.sum() < FEWEST_AROUND:
         return seed
-    around = field.vectors[outside]
-    support = np.mean([(field.vectors @ example.T).max(1) for example in examples], 0)
-    stranger = (field.vectors @ around.T).max(1)
+    around, support, stranger = field.vectors[outside], sought.support, np.ones(len(field), np.float32)
+    stranger[held] = (field.vectors[held] @ around.T).max(1)
     # A seed may hold some of its background. What the examples have, and the surroundings lack, speaks for it.
     weights = np.maximum(support[core] - stranger[core] + BENEFIT, 0.01) ** 2
-    own, kind = weights @ field.vectors[core], np.mean([example.mean(0) for example in examples], 0)
-    scores = support + field.vectors @ ((unit(own) + unit(kind)) / 2 - around.mean(0))
+    wanted = (unit(weights @ field.vectors[core]) + unit(sought.middle)) / 2
+    scores = support + field.vectors @ (wanted - around.mean(0))
     scores -= np.median(scores[outside])
     belonging = scores / max(np.average(scores[core], weights=weights), 1e-6)
     belonging = np.where(held & (1 - support < PECULIAR * (1 - stranger)), np.maximum(belonging, 1), belonging)
-    parts = [(weights @ geometry.inside(part, field.xy[core]), part) for part in field.regions(belonging - BELONGING)]
+    near = (part for part in field.regions(belonging - BELONGING) if geometry.overlap(part, seed))
+    parts = [(weights @ geometry.inside(part, field.xy[core]), part) for part in near]
     weight, best = max(parts, key=lambda item: item[0], default=(0, seed))
     return best if weight else seed
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from motifind.arrays import Array
-from motifind.likeness.extent import completed
+from motifind.likeness.extent import Sought, completed
 from motifind.likeness.field import Field
 from motifind.likeness.objectness import FOUNDER, MEMBER, is_object
 from motifind.likeness.spots import SEEDS, Spot, is_free, likeness, spots_like
@@ -20,11 +20,11 @@ def shared_objects(
     partners = other.vectors[open_tokens[1]]
     for seed in shared_regions(own, other, open_tokens)[:SEEDS]:
         support = (own.look(seed) @ partners.T).max(0)
-        rough = completed(own, seed, [partners[support >= min(own.alike, support.max())]])
+        rough = completed(own, seed, Sought.of(own, [partners[support >= min(own.alike, support.max())]]))
         if not is_object(own, rough, MEMBER):
             continue
         for there in spots_like(other, [own.look(rough)], other.figure, [*taken[1], *[rough] * (own is other)])[:1]:
-            polygon = completed(own, rough, [there.look])
+            polygon = completed(own, rough, Sought.of(own, [there.look]))
             here = Spot(polygon, look := own.look(polygon), likeness(look, there.look))
             if (
                 here.likeness >= own.beyond_match(FOUNDING)

@@ -7,7 +7,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.likeness.extent import completed
+from motifind.likeness.extent import Sought, completed
 from motifind.likeness.field import Field
 from motifind.likeness.voting import regions_like
 
@@ -41,8 +41,10 @@ def spots_like(field: Field, examples: Sequence[Array], open_tokens: Array, take
     look = np.concatenate(examples)
     seeds = regions_like(field, look[:: len(look) // LOOK_TOKENS + 1], open_tokens & field.outside(taken))
     seeds = [seed for seed in seeds if is_free(seed, taken)][:SEEDS]
-    judged = []
-    for polygon in (completed(field, seed, examples) for seed in seeds):
+    if not seeds:
+        return []
+    judged, sought = [], Sought.of(field, examples)
+    for polygon in (completed(field, seed, sought) for seed in seeds):
         if len(own := field.look(polygon)) >= FEWEST:
             judged.append(Spot(polygon, own, max(likeness(own, example) for example in examples)))
     found: list[Spot] = []

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from motifind import geometry
 from motifind.arrays import Array
 from motifind.likeness.field import Field
 from motifind.partition.similarity import shared_primitives
@@ -9,6 +10,7 @@ from motifind.partition.voting import area_weights
 
 SURPRISE = 2.5  # deviations by which two subimages must share more tokens than chance would give them
 UNBROKEN = 0.6  # of a known thing's matched tokens, that a subimage must match to vote for it
+SMALLEST = 1.3  # tokens that a region must cover: a lone one is a stray
 PEAK_SHARE = 0.15  # of the highest vote: lower finds a large copy beside a small one, and lets in more strays
 
 
@@ -40,4 +42,5 @@ def _voted(field: Field, cells: Array, popular: Array, matched: Array) -> list[A
     smallest = 4 / len(field)  # a subimage of fewer tokens locates nothing better
     weights = np.minimum(area_weights(field.partitions), 1 / smallest) * popular
     votes = np.take_along_axis(weights, cells, 1).sum(0) * (np.bincount(matched, minlength=len(field)) > 0)
-    return field.regions(np.where(votes > PEAK_SHARE * votes.max(), 1, -1))
+    regions = field.regions(np.where(votes > PEAK_SHARE * votes.max(), 1, -1))
+    return [region for region in regions if geometry.area(region) >= SMALLEST * field.spacing**2]

@@ -26,8 +26,8 @@ def exists(index: Path) -> bool:
     with _explained(index):
         if not (index / CATALOGUE).is_file():
             return False
-        with contextlib.closing(sqlite3.connect(index / CATALOGUE, PATIENCE)) as db:
-            if db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+        with contextlib.closing(sqlite3.connect(index / CATALOGUE, timeout=PATIENCE)) as db:
+            if db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
                 return True
         if any((index / arrays.FOLDER).glob("*.arrays")):
             raise arrays.damaged(index, "its catalogue is empty")
@@ -39,7 +39,7 @@ def create(index: Path, method: str, extractor: str, spelling: Sequence[str]) ->
     schema = Path(__file__).with_name("schema.sql").read_text()
     with (
         _explained(index),
-        contextlib.closing(sqlite3.connect(index / CATALOGUE, PATIENCE, isolation_level=None)) as db,
+        contextlib.closing(sqlite3.connect(index / CATALOGUE, timeout=PATIENCE, isolation_level=None)) as db,
     ):
         db.executescript(f"BEGIN; {schema} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};")
         db.execute("INSERT INTO extractors (name) VALUES (?)", [extractor])
@@ -76,7 +76,7 @@ def sole_writer(index: Path) -> Iterator[None]:
                 pass
         made = [folder for folder in (index, *index.parents) if not folder.exists()]
         index.mkdir(parents=True, exist_ok=True)
-        with contextlib.closing(sqlite3.connect(index / LOCK, WRITER_PATIENCE, isolation_level=None)) as lock:
+        with contextlib.closing(sqlite3.connect(index / LOCK, timeout=WRITER_PATIENCE, isolation_level=None)) as lock:
             lock.execute("PRAGMA journal_mode = OFF")  # so that taking the lock needs no free space
             lock.execute("BEGIN EXCLUSIVE")
             (index / LOCK).stat()  # a first run that failed while this one waited has taken the lock's file with it
@@ -144,7 +144,7 @@ def _transaction(index: Path, begin: str) -> Iterator[Connection]:
         raise StorageError(f"There is no index in {index}; make one with `motifind index PATH --index {index}`.")
     with (
         _explained(index),
-        contextlib.closing(sqlite3.connect(index / CATALOGUE, PATIENCE, isolation_level=None)) as db,
+        contextlib.closing(sqlite3.connect(index / CATALOGUE, timeout=PATIENCE, isolation_level=None)) as db,
     ):
         db.execute("PRAGMA foreign_keys = ON")
         db.execute(begin)

@@ -112,11 +112,12 @@ def _record(index: Path, batch: Batch) -> None:
     with catalogue.changing(index) as db:
         pictures = []
         for file in batch.files:
-            [(number,)] = db.execute(
+            db.execute(
                 "INSERT INTO files (path, size, modified, digest) VALUES (?, ?, ?, ?) ON CONFLICT (path) DO UPDATE"
-                " SET size = excluded.size, modified = excluded.modified, digest = excluded.digest RETURNING id",
+                " SET size = excluded.size, modified = excluded.modified, digest = excluded.digest",
                 [os.fsencode(file.path), file.size, file.modified, file.digest],
             )
+            [(number,)] = db.execute("SELECT id FROM files WHERE path = ?", [os.fsencode(file.path)])
             db.execute("DELETE FROM pictures WHERE file = ?", [number])
             for p, size in file.pictures:
                 values = [number, p.width, p.height, p.page, p.time, p.until, p.shot, *size]

@@ -52,8 +52,9 @@ def _merge(index: Path, names: list[str]) -> None:
     pictures = [columns_in(segments[name], slot) for _, name, slot in placed]
     merged = write_segment(index, pictures) if pictures else None
     with catalogue.changing(index) as db:
-        query = "DELETE FROM segments WHERE name = ? RETURNING name, postings"
-        replaced = [file for name in names for row in db.execute(query, [name]).fetchall() for file in row]
+        query = "SELECT name, postings FROM segments WHERE name = ?"
+        replaced = [file for name in names for file in db.execute(query, [name]).fetchone()]
+        db.executemany("DELETE FROM segments WHERE name = ?", zip(names))
         if merged:
             catalogue.add_segment(db, merged, row_count(pictures), [picture for picture, _, _ in placed])
     arrays.delete(index, replaced)
