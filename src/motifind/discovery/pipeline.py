@@ -16,7 +16,7 @@ from motifind.discovery.reconciling import reconciled
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.features.selection import Features
+from motifind.features.selection import DEFAULT
 from motifind.options import Scope, require
 from motifind.results import Findings
 
@@ -65,7 +65,7 @@ def find_patterns(
 
     `index` gives the inverted file of the views, which only a large collection needs.
     """
-    features = views[0].features if views else Features()
+    features = views[0].features if views else DEFAULT
     motifs = _copies(views, rules, runner, memory, index) if features.is_rigid else []
     if features.unposed:
         memory.kinds = motifs = _with_kinds(views, rules, runner, memory)
@@ -94,11 +94,12 @@ def _with_kinds(views: Sequence[View], rules: Rules, runner: Runner, memory: Mem
     from motifind.discovery import fusing, kinds
 
     known = [fusing.kind_of(motif) for motif in memory.motifs]
-    fusing.complete(known, runner)
+    seen = list(filter(fusing.is_seen, known))
+    fusing.complete(seen, runner)
     sorting = kinds.Sorting(views, known, rules.scope is Scope.WITHIN, runner)
-    sorting.collect(known)
+    sorting.collect(seen)
     sorting.found()
-    wanted = (k for k in sorting.kinds if k.motif or not any(kinds.shows(view, k) for view in rules.ignored))
+    wanted = (kind for kind in sorting.kinds if kind.motif or not any(map(kind.appears_in, rules.ignored)))
     motifs = [motif for kind in wanted if rules.admits(motif := fusing.motif_of(kind, runner))]
     fusing.inherit_numbers(motifs, memory.kinds)
     return motifs

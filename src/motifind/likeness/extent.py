@@ -5,6 +5,8 @@ Rother, Kolmogorov and Blake, "GrabCut: interactive foreground extraction using 
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
@@ -15,33 +17,49 @@ from motifind.features.fusion import unit
 from motifind.likeness.field import Field
 
 CORE = 0.8  # of a seed's size: the part that is surely the thing
-BELONGING = 0.67  # on the way from the surroundings to the core: lower completes more, and takes in neighbours
+BELONGING = 0.65  # on the way from the surroundings to the core: lower completes more, and takes in neighbours
 BENEFIT = 0.1  # a cosine, added to a token's support: things in one picture are more alike for sharing its light
-PECULIAR = 0.3  # a seed's token that is this much nearer to the examples than to the surroundings stays, however small a part
+PECULIAR = 0.3  # a token that is this much nearer to the examples than to the surroundings stays in its seed
 FEWEST_AROUND = 10  # tokens that tell what the surroundings look like
 SIDE = 96  # pixels across the cut-out in which an edge is sought
-DOUBT_OUTSIDE, DOUBT_INSIDE = 0.6, 1.0  # spacings of tokens, by which the pixels may move an outline
+DOUBT_OUTSIDE, DOUBT_INSIDE = 0.6, 2.0  # spacings of tokens, by which the pixels may move an outline
 ITERATIONS = 2
+LEAST_LEFT = 0.25  # of an outline: where the pixels leave less, the thing is thin strokes or has its ground's colours
 
 
-def completed(field: Field, seed: Array, examples: Sequence[Array]) -> Array:
-    """The connected region that is more like `seed`, and like the `examples` of its kind, than like the rest."""
+@dataclass(frozen=True, eq=False)
+class Sought:
+    """What some examples of a kind say of one field."""
+
+    support: Array
+    """For each token, the mean over the examples of its best cosine with theirs."""
+    middle: Array
+    """The examples' mean vector."""
+
+    @classmethod
+    def of(cls, field: Field, examples: Sequence[Array]) -> Self:
+        support = np.mean([(field.vectors @ example.T).max(1) for example in examples], 0)
+        return cls(support, np.mean([example.mean(0) for example in examples], 0))
+
+
+def completed(field: Field, seed: Array, sought: Sought) -> Array:
+    """The connected region that is more like `seed`, and like the kind that is `sought`, than like the rest."""
     core, held = np.flatnonzero(field.inside(geometry.grown(seed, CORE))), field.inside(seed)
     outside = field.outside([geometry.padded(seed, (math.sqrt(geometry.area(seed)) + field.spacing) / 2)])
     outside = outside if outside.sum() >= FEWEST_AROUND else field.rim & ~held
     if outside.sum() < FEWEST_AROUND:
         return seed
-    around = field.vectors[outside]
-    support = np.mean([(field.vectors @ example.T).max(1) for example in examples], 0)
-    stranger = (field.vectors @ around.T).max(1)
+    around, support, stranger = field.vectors[outside], sought.support, np.ones(len(field), np.float32)
+    stranger[held] = (field.vectors[held] @ around.T).max(1)
     # A seed may hold some of its background. What the examples have, and the surroundings lack, speaks for it.
     weights = np.maximum(support[core] - stranger[core] + BENEFIT, 0.01) ** 2
-    own, kind = weights @ field.vectors[core], np.mean([example.mean(0) for example in examples], 0)
-    scores = support + field.vectors @ ((unit(own) + unit(kind)) / 2 - around.mean(0))
+    wanted = (unit(weights @ field.vectors[core]) + unit(sought.middle)) / 2
+    scores = support + field.vectors @ (wanted - around.mean(0))
     scores -= np.median(scores[outside])
     belonging = scores / max(np.average(scores[core], weights=weights), 1e-6)
     belonging = np.where(held & (1 - support < PECULIAR * (1 - stranger)), np.maximum(belonging, 1), belonging)
-    parts = [(weights @ geometry.inside(part, field.xy[core]), part) for part in field.regions(belonging - BELONGING)]
+    near = (part for part in field.regions(belonging - BELONGING) if geometry.overlap(part, seed))
+    parts = [(weights @ geometry.inside(part, field.xy[core]), part) for part in near]
     weight, best = max(parts, key=lambda item: item[0], default=(0, seed))
     return best if weight else seed
 
@@ -65,6 +83,7 @@ def snapped(pixels: Array, outline: Array, spacing: float) -> Array:
     cv2.grabCut(cutout, labels, (0, 0, 0, 0), models[0], models[1], ITERATIONS, cv2.GC_INIT_WITH_MASK)
     solid = cv2.morphologyEx(labels % 2, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    if not contours:
+    largest = max(contours, key=cv2.contourArea, default=None)
+    if largest is None or cv2.contourArea(largest) < LEAST_LEFT * mask.sum():
         return outline
-    return geometry.hull((max(contours, key=cv2.contourArea)[:, 0] + 0.5) / zoom - 0.5 + low)
+    return geometry.hull((largest[:, 0] + 0.5) / zoom - 0.5 + low)

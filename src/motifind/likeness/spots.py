@@ -7,7 +7,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.likeness.extent import completed
+from motifind.likeness.extent import Sought, completed
 from motifind.likeness.field import Field
 from motifind.likeness.voting import regions_like
 
@@ -33,18 +33,23 @@ def likeness(first: Array, second: Array) -> float:
     return float(cosines.max(0).mean() + cosines.max(1).mean()) / 2
 
 
-def spots_like(field: Field, examples: Sequence[Array], taken: Sequence[Array] = (), leniency: float = 1) -> list[Spot]:
-    """The separate regions that are like any of `examples`, other than at the places `taken`; the most alike first."""
+def spots_like(field: Field, examples: Sequence[Array], open_tokens: Array, taken: Sequence[Array] = ()) -> list[Spot]:
+    """The separate regions that are like any of `examples`, the most alike first.
+
+    Each starts from some of the `open_tokens`, and keeps clear of the places `taken`.
+    """
     look = np.concatenate(examples)
-    look = look[:: len(look) // LOOK_TOKENS + 1]
-    seeds = [seed for seed in regions_like(field, look, field.outside(taken), leniency) if is_free(seed, taken)][:SEEDS]
-    judged = []
-    for polygon in (completed(field, seed, examples) for seed in seeds):
+    seeds = regions_like(field, look[:: len(look) // LOOK_TOKENS + 1], open_tokens & field.outside(taken))
+    seeds = [seed for seed in seeds if is_free(seed, taken)][:SEEDS]
+    if not seeds:
+        return []
+    judged, sought = [], Sought.of(field, examples)
+    for polygon in (completed(field, seed, sought) for seed in seeds):
         if len(own := field.look(polygon)) >= FEWEST:
             judged.append(Spot(polygon, own, max(likeness(own, example) for example in examples)))
     found: list[Spot] = []
     for spot in sorted(judged, key=lambda spot: -spot.likeness):
-        if spot.likeness >= field.alike * leniency and is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
+        if spot.likeness >= field.alike and is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
             found.append(spot)
     return found
 
