@@ -54,6 +54,13 @@ def test_a_box_that_shares_only_a_sliver_with_a_picture_does_not_confirm_it(tmp_
     assert hits[0].image.endswith("right.png") and hits[0].confirmed == found
 
 
+def test_an_object_at_the_edge_of_a_blank_query_is_no_sliver(tmp_path):
+    page, copy = np.full((480, 640, 3), 255, np.uint8), clutter(0)
+    paste(page, photo("astronaut"), (70, 70))
+    paste(copy, photo("astronaut"), (100, 100), 10)
+    assert located(indexed(tmp_path, {"copy": copy, "other": clutter(1)}).search(page)).keys() == {"copy"}
+
+
 def test_a_neighbour_in_the_corner_of_a_hit_does_not_bring_in_its_copies(tmp_path):
     pictures = {name: clutter(n) for n, name in enumerate(["both", "neighbour"])}
     paste(pictures["both"], photo("camera", 150), (120, 85), 45)

@@ -23,14 +23,15 @@ HOPEFUL = 0.65  # the clarity from which a fit's layout is looked at: lower conf
 PLAIN = 2.0  # the clarity from which inliers that fill the middle need no partners: lower is quicker, and less careful
 SURE = 3.5  # the clarity beyond which no layout raises a fit
 REFUSALS = 2  # fits that may be refused in one picture, whose weaker ones are then not looked at
-SLIVER, ROOMY = 0.11, 0.2  # the room that counts for nothing, and in full: lower finds more of what is mostly hidden
+# The room that counts for nothing, and in full, over that of all the query's detail, which may itself lie to one side.
+SLIVER, ROOMY = 0.125, 0.22  # lower finds more of what is mostly hidden, and more neighbours
 FULL_MIDDLE = 1.3  # beyond which a middle that agrees adds nothing
 # The middle counts to a power. That grows with the weight of the agreement, since a little may miss it by chance, and
 # falls once many cells agree, as they do round a hand or a sticker. Higher rejects more frames, and hidden objects.
 WEIGHT_A_POWER = 6.0
 BROAD, POWERS = (19, 24), (3.2, 1.2)  # cells, and the highest power at each
 SIDE_VIEW = 1.1  # what agreement on one side counts for without the middle: higher finds more views of solid objects
-DENSE = 1.5  # the weight to a cell beyond which that is discounted, if the cells are few: so agrees one shared letter
+DENSE = 1.5  # the weight to a cell beyond which that is discounted, if the cells are few, as with one shared letter
 FEW_CELLS, USUAL_CELLS, MANY_CELLS = 3.3, 4.4, 8.0  # a lower usual count confirms fainter views, and more look-alikes
 CROWDING = 3  # the power of the hit's rarity in the box over its inliers': amid text, partners turn up by chance
 
@@ -62,6 +63,7 @@ class Judge:
         self._seeker = Seeker(asked, self._to_box)
         self._detail = self._in_box(self._seeker.primitives.poses)
         self._worth = self._seeker.primitives.rarity / np.float32(255)
+        self._room = max(layout(self._detail, self._worth, self._detail, self._worth).room, 1e-6)
 
     def confirmed(self, found: Sightings, settled: Collection[int]) -> Iterator[Confirmed]:
         """The fits that show the object, best first, in pictures that are not `settled`."""
@@ -91,12 +93,12 @@ class Judge:
         ceiling = max(clarity, SURE)
         if clarity >= PLAIN:
             found = layout(inliers, fit.inliers.strength, self._detail, self._worth)
-            if found.middle >= 1 and (merit := _merit(found)) >= 1:
+            if found.middle >= 1 and (merit := _merit(found, self._room)) >= 1:
                 return min(clarity * merit, ceiling)
         weights, around = self._seeker.partners(fit, self._snapshot.primitives(fit.group))
         shown = self._seeker.shown(fit, self._snapshot[fit.group].size)
         found = layout(self._detail, weights, self._detail, self._worth * shown)
-        return min(clarity * _merit(found) * min(around / rarity, 1) ** CROWDING, ceiling)
+        return min(clarity * _merit(found, self._room) * (around / max(around, rarity, 1e-6)) ** CROWDING, ceiling)
 
     def _in_box(self, poses: Array) -> Array:
         """Rows x, y and size."""
@@ -104,9 +106,9 @@ class Judge:
         return np.array([*geometry.moved(self._to_box, poses[:, :2]).T, sizes], np.float32)
 
 
-def _merit(found: Layout) -> float:
+def _merit(found: Layout, usual_room: float) -> float:
     """About 1 for a faint view of the whole object, more for a clear one, and 0 for a sliver or a frame."""
-    room = min(max((found.room - SLIVER) / (ROOMY - SLIVER), 0), 1)
+    room = min(max((found.room / usual_room - SLIVER) / (ROOMY - SLIVER), 0), 1)
     power = min(found.weight / WEIGHT_A_POWER, np.interp(found.cells, BROAD, POWERS))
     middle = min(found.middle, FULL_MIDDLE) ** power
     wide = max((DENSE * found.cells / found.weight) ** 2, found.cells / MANY_CELLS - 1)

@@ -30,8 +30,8 @@ VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets on
 CLEAR_ENOUGH = 5.0  # the clarity beyond which a hit is no better to expand
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
-PERSPECTIVE_INLIERS = 16
-SAME_PLACE = 0.4
+PERSPECTIVE_INLIERS = 16  # fewer follows more slanted views, and bends outlines by noise
+SAME_PLACE = 0.4  # of the smaller outline: two that overlap by more are one instance
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +132,8 @@ def _homography(first: Array, second: Array) -> Array:
     rows[:, 0, 2] = rows[:, 1, 5] = 1
     rows[:, :, 6:] = -theirs[:, :, None] * own[:, None]
     system = rows.reshape(-1, 8)
-    solved = np.linalg.solve(system.T @ system + 1e-6 * np.eye(8), system.T @ theirs.ravel())
+    normal = system.T @ system
+    damped = normal + np.diag(1e-10 * normal.diagonal() + 1e-6)  # so that points in a line give an answer too
+    solved = np.linalg.solve(damped, system.T @ theirs.ravel())
     centred = np.append(solved, 1).reshape(3, 3)
     return np.asarray(geometry.scaling(1, second[0]) @ centred @ geometry.scaling(1, -first[0]))
