@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -125,9 +126,10 @@ class InvertedFile:
         return unpacked(self._rows("poses", numbers, np.empty((len(numbers), 4), np.uint16)))
 
     def _rows(self, column: str, numbers: Array, out: Array) -> Array:
+        whole = f"u{out.itemsize * math.prod(out.shape[1:])}"  # a row as one number, which is far quicker to move
         for shelf, (first, stop) in zip(self._shelves, itertools.pairwise(self._firsts), strict=True):
             if len(own := np.flatnonzero((numbers >= first) & (numbers < stop))):
-                out[own] = shelf.columns[column].take(numbers[own] - first, 0)
+                out.view(whole).ravel()[own] = shelf.columns[column].view(whole).take(numbers[own] - first)
         return out
 
 

@@ -21,6 +21,7 @@ MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one wo
 COMMON_WEIGHT = 0.2  # of an inlier that is common in the hit: higher confirms pages whose letters line up by chance
 HOPEFUL = 0.65  # the clarity from which a fit's layout is looked at: lower confirms a few more, and takes longer
 PLAIN = 2.0  # the clarity from which inliers that fill the middle need no partners: lower is quicker, and less careful
+TELLING = 12.0  # the weight from which inliers speak for themselves, even if fewer lie in the middle
 SURE = 3.5  # the clarity beyond which no layout raises a fit
 REFUSALS = 2  # fits that may be refused in one picture, whose weaker ones are then not looked at
 # The room that counts for nothing, and in full, over that of all the query's detail, which may itself lie to one side.
@@ -33,7 +34,8 @@ BROAD, POWERS = (19, 24), (3.2, 1.2)  # cells, and the highest power at each
 SIDE_VIEW = 1.1  # what agreement on one side counts for without the middle: higher finds more views of solid objects
 DENSE = 1.5  # the weight to a cell beyond which that is discounted, if the cells are few, as with one shared letter
 FEW_CELLS, USUAL_CELLS, MANY_CELLS = 3.3, 4.4, 8.0  # a lower usual count confirms fainter views, and more look-alikes
-CROWDING = 3  # the power of the hit's rarity in the box over its inliers': amid text, partners turn up by chance
+CROWDING = 3  # the power of the rarity of all that the hit has in the box: amid text, partners turn up by chance
+RARE = 0.75  # the inliers' rarity below which the object is itself text, and is spared in proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +95,13 @@ class Judge:
         ceiling = max(clarity, SURE)
         if clarity >= PLAIN:
             found = layout(inliers, fit.inliers.strength, self._detail, self._worth)
-            if found.middle >= 1 and (merit := _merit(found, self._room)) >= 1:
+            if (found.middle >= 1 or found.weight >= TELLING) and (merit := _merit(found, self._room)) >= 1:
                 return min(clarity * merit, ceiling)
         weights, around = self._seeker.partners(fit, self._snapshot.primitives(fit.group))
         shown = self._seeker.shown(fit, self._snapshot[fit.group].size)
         found = layout(self._detail, weights, self._detail, self._worth * shown)
-        return min(clarity * _merit(found, self._room) * (around / max(around, rarity, 1e-6)) ** CROWDING, ceiling)
+        uncrowded = around / max(around, min(rarity / RARE, 1), 1e-6)
+        return min(clarity * _merit(found, self._room) * uncrowded**CROWDING, ceiling)
 
     def _in_box(self, poses: Array) -> Array:
         """Rows x, y and size."""

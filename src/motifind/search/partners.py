@@ -30,6 +30,8 @@ class Seeker:
         """From top to bottom."""
         x, y, size, angle = self.primitives.poses.T
         self._table, self._to_box = np.stack([x, y, size, np.cos(angle), np.sin(angle)]), to_box
+        self._above = np.searchsorted(y, np.arange(int(y.max(initial=0)) + 2))
+        """How many lie above each row of pixels."""
 
     def partners(self, fit: Fit, hit: Encoded) -> tuple[Array, float]:
         """For each primitive, from 0 to 1, how like and rare its partner is; and the hit's mean rarity in the box."""
@@ -40,7 +42,7 @@ class Seeker:
         (a, b, _), (c, d, _), _ = back.tolist()
         x, y = (fit.points[0].sum(0) / len(fit.inliers)).tolist()
         _pair(
-            self._table, codes, places, hit.codes.take(rows, 0), rarity, int(a * d < b * c), x, y,
+            self._table, self._above, codes, places, hit.codes.take(rows, 0), rarity, int(a * d < b * c), x, y,
             PIXELS * max(math.sqrt(abs(a * d - b * c)), 1.0), UNLIKE * code_unit(codes.shape[1]) ** 2, weights,
         )  # fmt: skip
         return weights, float(rarity.sum()) / max(count, 1)
@@ -74,17 +76,16 @@ def _taken_back(poses: Array, back: Array, to_box: Array, places: Array) -> int:
 
 @kernel
 def _pair(
-    own: Array, own_codes: Array, theirs: Array, codes: Array, rarity: Array, mirrored: int, x0: float, y0: float,
-    floor: float, unlike: float, weights: Array,
+    own: Array, above: Array, own_codes: Array, theirs: Array, codes: Array, rarity: Array, mirrored: int, x0: float,
+    y0: float, floor: float, unlike: float, weights: Array,
 ) -> None:  # fmt: skip
     """Each of `theirs` picks the best of `own`, which is sorted by y; each of those keeps its best suitor's weight."""
     for n in range(len(codes)):
         pose = theirs[0, n], theirs[1, n], theirs[2, n], theirs[3, n], theirs[4, n]
         leeway = math.sqrt((floor + SIZES * pose[2]) ** 2 + SLACK**2 * ((pose[0] - x0) ** 2 + (pose[1] - y0) ** 2))
-        start, stop = (
-            np.uint64(_count_above(own[1], pose[1] - leeway)),
-            np.uint64(_count_above(own[1], pose[1] + leeway)),
-        )
+        top, bottom = int(pose[1] - leeway), int(pose[1] + leeway) + 1
+        start = np.uint64(above[min(top, len(above) - 1)] if top > 0 else 0)
+        stop = np.uint64(above[max(min(bottom, len(above) - 1), 0)])
         scale, near, best, chosen = np.float32(1 / leeway**2), np.float32(0), np.float32(0), 0
         for m in range(start, stop):  # most have nothing near, which this loop tells in whole vectors
             near += _nearness(own, m, pose, scale)
@@ -96,14 +97,6 @@ def _pair(
                     best, chosen = weight, int(np.int64(m))
         if best > 0:
             weights[chosen] = max(weights[chosen], best * rarity[n])
-
-
-def _count_above(ys: Array, y: float) -> int:
-    low, high = 0, len(ys)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if ys[middle] < y else (low, middle)
-    return low
 
 
 def _nearness(own: Array, m: int, pose: tuple[np.float32, ...], scale: np.float32) -> np.float32:

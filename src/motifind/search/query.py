@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from motifind import geometry
@@ -16,7 +17,9 @@ from motifind.results import Box, Picture
 CONTEXT = 24  # working pixels kept round the box, so that primitives at its edge are described in full
 BUDGET = 700  # primitives: more finds fainter copies, and takes longer
 NEGATIVE_BUDGET = 200  # more of the picture's negative, for a mark that is printed light on dark elsewhere
+NEGATIVE_PIXELS = 80_000  # to which the negative is reduced: its few primitives are mostly large, and more takes longer
 MIN_PRIMITIVES = 3
+_CENTRING = np.array([0.5, 0.5, 0], np.float32)  # of x, y and size: places count from a pixel's centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +57,15 @@ def require_detail(primitives: int) -> None:
 def described(cutout: Cutout, extractor: Extractor) -> Encoded:
     """The primitives in the box, of the picture and of its negative."""
 
-    def inside(pixels: Array, budget: int) -> Encoded:
+    def inside(pixels: Array, budget: int, zoom: float = 1) -> Encoded:
         found = encode(extractor, pixels, round(budget / max(cutout.share, 0.25)))
+        found.poses[:, :3] = (found.poses[:, :3] + _CENTRING) / zoom - _CENTRING
         return found[geometry.inside(cutout.corners, found.xy)][:budget]
 
-    positive, negative = inside(cutout.pixels, BUDGET), inside(255 - cutout.pixels, NEGATIVE_BUDGET)
+    positive = inside(cutout.pixels, BUDGET)
     require_detail(len(positive))
+    height, width = cutout.pixels.shape[:2]
+    zoom = min(max(math.sqrt(NEGATIVE_PIXELS / (height * width)), 2 * CONTEXT / min(height, width)), 1)
+    reduced = cv2.resize(cutout.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    negative = inside(255 - reduced, NEGATIVE_BUDGET, zoom)
     return Encoded.joined([positive, replace(negative, colours=np.full_like(negative.colours, colour.UNKNOWN))])
