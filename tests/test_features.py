@@ -165,7 +165,7 @@ def test_the_paper_has_its_own_features(pebbles, tmp_path):
 
 
 class Shades:
-    radius = 0.3
+    radius = 0.7
 
     def __init__(self, name):
         self.name = name
