@@ -13,6 +13,7 @@ from scenes import photo
 
 import motifind
 from motifind.execution import cluster as clusters
+from motifind.execution.runner import running
 from motifind.storage import snapshot
 
 distributed = pytest.importorskip("distributed")
@@ -73,6 +74,23 @@ def test_discovery_of_paths_runs_on_a_cluster(address, photos, local, cli):
     done = cli("discover", photos, "--cluster", address, "--json")
     assert done.json["patterns"] == local[-1]["patterns"]
     assert done.stderr == f"Skipped {photos / 'broken.jpg'}: {local[0].skipped[0].reason}\n"
+
+
+class Traveller:
+    """Becomes a folder, named after the process that unpickles it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __reduce__(self):
+        return (lambda folder: (folder / str(os.getpid())).mkdir(exist_ok=True)), (self.folder,)
+
+
+def test_only_workers_unpickle_a_task(address, tmp_path):
+    with running(cluster=address) as runner:
+        assert list(runner.map(str, [Traveller(tmp_path)] * 3)) == ["None"] * 3
+    places = {int(folder.name) for folder in tmp_path.iterdir()}
+    assert places and os.getpid() not in places  # the scheduler runs in this process
 
 
 def test_the_result_survives_workers_killed_in_the_middle_of_tasks(address, photos, local, tmp_path):

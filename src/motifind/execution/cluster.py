@@ -1,12 +1,12 @@
 """The runner's map on a Dask cluster."""
 
 import contextlib
-import functools
 import logging
 import math
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from motifind.errors import ClusterError
 from motifind.execution.runner import SERIAL, TASKS_AHEAD, Cancelled, Progress, Runner
@@ -20,19 +20,25 @@ MAX_CHUNK = 16  # items in one Dask task: more saves scheduling, and loses more 
 
 
 class ClusterRunner(Runner):
-    """Sends items in chunks. Dask runs a chunk again elsewhere if its worker dies."""
+    """Sends items in chunks. Dask runs a chunk again elsewhere if its worker dies.
+
+    They travel as bytes. The scheduler unpickles whatever it is sent, and it need not see the index that a task names.
+    """
 
     def nested(self) -> Runner:
         return SERIAL
 
     def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+        import cloudpickle  # type: ignore[import-untyped]
+
         size = min(max(math.ceil(len(items) / (TASKS_AHEAD * self.workers)), 1), MAX_CHUNK)
-        chunks = [items[start : start + size] for start in range(0, len(items), size)]
-        for results in self._submitted(functools.partial(_run_chunk, task), chunks):
+        chunks = (cloudpickle.dumps((task, items[start : start + size])) for start in range(0, len(items), size))
+        for results in self._submitted(_run_chunk, chunks):
             yield from results
 
 
-def _run_chunk(task: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def _run_chunk(chunk: bytes) -> list[Any]:
+    task, items = pickle.loads(chunk)
     with single_threaded:
         return [task(item) for item in items]
 

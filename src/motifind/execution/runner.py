@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
@@ -52,7 +52,7 @@ class Runner:
     def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
         return map(task, items) if len(items) < 2 else self._submitted(task, items)
 
-    def _submitted(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    def _submitted(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         if self.executor is None:
             yield from map(task, items)
             return
