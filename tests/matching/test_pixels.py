@@ -9,7 +9,7 @@ from motifind import geometry
 from motifind.features.sift import Sift
 from motifind.matching import outline
 from motifind.matching.alignment import align
-from motifind.matching.canvas import Pyramid
+from motifind.matching.canvas import Canvas, Pyramid
 from motifind.matching.correction import correction
 from motifind.matching.rarity import encode_rare_first
 
@@ -74,6 +74,14 @@ def test_a_round_thing_keeps_a_round_outline():
     found = outline.grow([witness(first, np.eye(3)), witness(second, truth)], geometry.grown(a, 0.7), 1.8, final=True)
     assert len(found) > 8
     assert geometry.area(found) == pytest.approx(np.pi * 63**2, rel=0.12)
+
+
+def test_a_warp_says_which_of_its_pixels_the_picture_reaches():
+    matrix, picture = np.array([[0.9, 0.3, -21.3], [-0.2, 1.1, 8.6], [0.001, -0.002, 1]]), clutter(1, (60, 50))
+    reached = Canvas(np.eye(3), (90, 70)).warp(Pyramid(picture), matrix)[1]
+    places = geometry.moved(matrix, np.argwhere(np.ones((70, 90)))[:, ::-1])
+    assert 0.2 < reached.mean() < 0.8
+    assert np.mean(reached.ravel() != geometry.inside(geometry.border((60, 50)), places)) < 0.001
 
 
 def test_the_primitives_of_a_print_come_before_those_of_the_text_round_it():

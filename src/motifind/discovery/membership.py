@@ -8,6 +8,7 @@ from motifind.arrays import Array
 from motifind.discovery import links
 from motifind.discovery.motifs import Member, Motif, few, is_free
 from motifind.discovery.views import View
+from motifind.features.encoding import Encoded
 from motifind.matching.alignment import Alignment
 from motifind.matching.canvas import Pyramid
 from motifind.matching.distinctness import is_distinct
@@ -24,7 +25,7 @@ NEAR_FLOORS = 2.5, 4.5  # in windows, round a fit's inliers
 WHOLE_FLOORS = 1 / 6, 1 / 2  # of the windows that the fit needs, over the outline
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Sought:
     """An outlined part of an exemplar, made ready once for all the views in which it is sought."""
 
@@ -33,12 +34,13 @@ class Sought:
     usual: float
     """The share of it on which the known members agree."""
 
-    def __post_init__(self) -> None:
-        self.primitives = self.exemplar.within(self.outline)
-
     def __reduce__(self) -> tuple[object, ...]:
         """Another process reads the pixels for itself."""
         return Sought, (self.exemplar, self.outline, self.usual)
+
+    @functools.cached_property
+    def primitives(self) -> Encoded:
+        return self.exemplar.within(self.outline)
 
     @functools.cached_property
     def pyramid(self) -> Pyramid | None:

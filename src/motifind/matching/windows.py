@@ -117,9 +117,9 @@ def _blur_difference(plane: Array, fine: Array, wide: Array, across: int, count:
 
 def _window_scales(planes: Array, energy: Array, columns: Array, across: int, count: int, scales: Array) -> None:
     for phase in range(STEP * STEP):
-        for lane in _lanes(count):
-            n = np.uint64(phase * BLOCKS) + lane
-            energy[n] = planes[0, n] * planes[0, n] + planes[1, n] * planes[1, n] + planes[2, n] * planes[2, n]
+        for n in _lanes(count):
+            at = np.uint64(phase * BLOCKS) + n
+            energy[at] = planes[0, at] * planes[0, at] + planes[1, at] * planes[1, at] + planes[2, at] * planes[2, at]
     for j in range(SHIFTS):
         for x in range(STEP):
             for n in _lanes(count):

@@ -71,15 +71,14 @@ def vote_on_matches(
 
     `xy` holds all primitives of each picture, and `ends` the two that each match joins. See `surprising` for `changes`.
     """
-    cells, shares, weight = [], [], np.float32(1)
-    for own_partitions, own_xy, end in zip(partitions, xy, ends, strict=True):
-        all_cells, counts = own_partitions.cells(own_xy)
+    cells, shares, weights = [], [], []
+    for own, points, end in zip(partitions, xy, ends, strict=True):
+        all_cells, counts = own.cells(points)
         cells.append(all_cells.take(end, 1))
-        firsts = np.arange(0, counts.size, counts.shape[1])[:, None]
-        shares.append((counts / len(own_xy)).astype(np.float32))
-        weight = weight * np.sqrt(area_weights(own_partitions)).take(cells[-1] + firsts)
+        shares.append((counts / len(points)).astype(np.float32))
+        weights.append(np.sqrt(area_weights(own)).take(cells[-1] + counts.shape[1] * np.arange(len(own))[:, None]))
     supported = surprising(ends[0], cells[0], cells[1], shares[0], shares[1], changes)
-    return np.where(supported.mean(0) >= MIN_UNBROKEN, (supported * weight).mean(0), 0)
+    return np.where(supported.mean(0) >= MIN_UNBROKEN, (supported * weights[0] * weights[1]).mean(0), 0)
 
 
 def popular_subimages(partitions: Partitions, xy: Array, least: int) -> Array:
