@@ -25,38 +25,50 @@ def discover_as_published(
     pool: Sequence[Partitioned], constants: PartitionConstants, seed: int, runner: Runner
 ) -> Findings:
     """Match the subimages, let the popular ones vote, and segment each voting map."""
-    owners = np.repeat(np.arange(len(pool)), [len(entry.primitives) for entry in pool])
-    match = functools.partial(_matched, pool, search_of(pool, constants, seed), owners, constants.min_shared)
+    popularities, links = _popularities(pool, constants, seed, runner)
     least = voting.popularity_threshold(len(pool), constants.partitions, constants.unbroken)
-    instances, labels, links, maps = list[Instance](), [], [], {}
-    for entry, (popularity, pairs) in zip(pool, runner.map(match, range(len(pool)), "Comparing"), strict=True):
+    instances, labels, maps = list[Instance](), [], {}
+    for entry, popularity in zip(pool, popularities, strict=True):
         votes = np.where(popularity >= least, voting.area_weights(entry.partitions), 0)
         regions = _regions(entry, votes, constants.unbroken)
         labels.append(_labels(entry, [polygon for polygon, _ in regions], len(instances)))
         instances += [_instance(entry, polygon, peak) for polygon, peak in regions]
         maps[entry.picture] = voting.preview(entry.partitions, votes)
-        links.append(pairs)
-    patterns = _grouped(instances, np.concatenate(labels)[np.concatenate(links)])
+    patterns = _grouped(instances, np.concatenate(labels)[links])
     return Findings(patterns, tuple(entry.picture for entry in pool), votes=maps)
 
 
-def _matched(
-    pool: Sequence[Partitioned], search: ExactSearch | HashedSearch, owners: Array, min_shared: int, number: int
+def _popularities(
+    pool: Sequence[Partitioned], constants: PartitionConstants, seed: int, runner: Runner
 ) -> tuple[Array, Array]:
-    """The (K, G * H) popularity of one picture's subimages, and its (m, 2) matches to other pictures' primitives.
+    """The popularity of every picture's subimages, and the (m, 2) matches, by the primitives' numbers in the pool."""
+    starts = np.cumsum([0, *(len(entry.primitives) for entry in pool)]).tolist()
+    match = functools.partial(_matched, pool, search_of(pool, constants, seed), starts, constants.min_shared)
+    total, links = np.zeros((len(pool), *pool[0].counts.shape), int), [np.empty((0, 2), np.int32)]
+    for popularity, pairs in runner.map(match, range(len(pool)), "Comparing"):
+        total += popularity
+        links += pairs
+    return total, np.concatenate(links)
+
+
+def _matched(
+    pool: Sequence[Partitioned], search: ExactSearch | HashedSearch, starts: list[int], min_shared: int, number: int
+) -> tuple[Array, list[Array]]:
+    """Match one picture with the later ones. Eq. 4 is not symmetric, but match-sets are, so they serve both ways.
 
     As a picture does not match itself, frames of one shot do not match each other.
     """
-    entry = pool[number]
-    own, theirs = search.within(entry.primitives.descriptors)
-    elsewhere = np.array([other.picture.setting != entry.picture.setting for other in pool])[owners[theirs]]
-    own, theirs = own[elsewhere], theirs[elsewhere]
-    popularity = np.zeros(entry.counts.shape, int)
-    for other in np.flatnonzero(np.bincount(owners[theirs]) >= min_shared).tolist():
-        chosen = owners[theirs] == other
-        ends = own[chosen], theirs[chosen] - np.searchsorted(owners, other)
-        popularity += entry.popularity(pool[other], *ends, min_shared)
-    return popularity, np.stack([own + np.searchsorted(owners, number), theirs], 1)
+    entry, popularity, links = pool[number], np.zeros((len(pool), *pool[number].counts.shape), int), []
+    rows, columns = search.within(entry.primitives.descriptors, starts[number + 1])
+    order = np.argsort(columns)
+    for other, chosen in enumerate(np.split(order, np.searchsorted(columns[order], starts[1:-1]))):
+        if len(chosen) and pool[other].picture.setting != entry.picture.setting:
+            own, theirs = rows[chosen], columns[chosen] - starts[other]
+            links.append(np.stack([own + starts[number], columns[chosen]], 1))
+            if len(chosen) >= min_shared:
+                popularity[number] += entry.popularity(pool[other], own, theirs, min_shared)
+                popularity[other] += pool[other].popularity(entry, theirs, own, min_shared)
+    return popularity, links
 
 
 def _regions(entry: Partitioned, votes: Array, unbroken: float) -> list[tuple[Array, float]]:
@@ -84,6 +96,7 @@ def _grouped(instances: list[Instance], links: Array) -> tuple[Pattern, ...]:
     """The paper does not say which regions are one pattern. Each joins the region with which it shares most matches."""
     shared = np.zeros((len(instances), len(instances)), int)
     np.add.at(shared, tuple(links[links.min(1) >= 0].T), 1)
+    shared = shared + shared.T
     group = np.arange(len(instances))
     for number in np.flatnonzero(shared.any(1)):
         group[group == group[number]] = group[shared[number].argmax()]

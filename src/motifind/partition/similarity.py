@@ -18,25 +18,31 @@ def shared_primitives(own_cells: Array, other_cells: Array, per_partition: int, 
 
     Entry (R, Q) counts the primitives of R that have a match in Q. Primitive `own[i]` matches `other[i]`.
     """
-    matched, row = np.unique(own, return_inverse=True)
-    reached = np.zeros((len(matched), len(other_cells) * per_partition), np.float32)
-    _mark(row, other, _subimages(other_cells, per_partition), reached)
-    held = np.zeros((len(matched), len(own_cells) * per_partition), np.float32)
-    _mark(np.arange(len(matched)), matched, _subimages(own_cells, per_partition), held)
-    shared: Array = held.T @ reached
+    theirs = np.packbits(_membership(other_cells, per_partition), 1)
+    theirs = np.pad(theirs, ((0, 0), (0, -theirs.shape[1] % 8))).view(np.uint64)
+    reached = np.zeros((own_cells.shape[1], theirs.shape[1]), np.uint64)
+    _unite(own, other, theirs, reached)
+    matched = reached.any(1)
+    held = _membership(own_cells[:, matched], per_partition).astype(np.float32)
+    found = np.unpackbits(reached[matched].view(np.uint8), 1, len(other_cells) * per_partition)
+    shared: Array = held.T @ found.astype(np.float32)
     return shared
 
 
-def _subimages(cells: Array, per_partition: int) -> Array:
-    """(n, K): the subimages of each primitive, numbered across all partitions."""
-    return np.ascontiguousarray(cells.T + per_partition * np.arange(len(cells)), np.int64)
+def _membership(cells: Array, per_partition: int) -> Array:
+    """(n, K * G * H): whether each primitive is in each subimage."""
+    table = np.zeros((cells.shape[1], len(cells) * per_partition), bool)
+    np.put_along_axis(table, cells.T + per_partition * np.arange(len(cells)), True, 1)
+    return table
 
 
 @kernel
-def _mark(rows: Array, primitives: Array, subimages: Array, table: Array) -> None:
-    for n in range(len(rows)):
-        for subimage in subimages[primitives[n]]:
-            table[rows[n], subimage] = 1
+def _unite(own: Array, other: Array, theirs: Array, reached: Array) -> None:
+    """Rows are sets of subimages, in bits. Each primitive reaches those that hold any of its matches."""
+    for n in range(len(own)):
+        target, source = reached[own[n]], theirs[other[n]]
+        for word in range(len(source)):
+            target[word] |= source[word]
 
 
 def surprising(
