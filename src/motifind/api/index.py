@@ -18,7 +18,7 @@ from motifind.discovery.pipeline import Rules, find_patterns
 from motifind.discovery.stored import StoredMemory, stored_views
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
-from motifind.features.selection import OWN_FEATURES, Features, Wanted
+from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
 from motifind.media.sources import Input, Inputs, absolute
 from motifind.options import Method, Rerank, RerankConstants, Scope, WordConstants, choice, require
 from motifind.results import Json
@@ -114,7 +114,7 @@ class Index:
 
     def remove(self, paths: Paths) -> Changes:
         """Drop the files that `paths` name or hold from the index. The files themselves are not touched."""
-        scheme = _scheme(self._snapshot().method, self.path, Features())  # nothing is extracted
+        scheme = _scheme(self._snapshot().method, self.path, DEFAULT)  # nothing is extracted
         with catalogue.sole_writer(self.path), running(self._workers) as runner:
             return updating.remove(self.path, scheme, _paths(paths), runner)
 
@@ -217,7 +217,7 @@ class Index:
     def _create(self) -> None:
         method = self._method or Method.DEFAULT
         published = Features.of("mser") if method is Method.PAPER else None
-        features = self._features or published or Features()
+        features = self._features or published or DEFAULT
         require(published in (None, features), OWN_FEATURES)
         recorded.check(self.path, method, self._constants)
         catalogue.create(self.path, method, features.name, features.spelling)

@@ -13,10 +13,11 @@ from motifind.discovery.motifs import Member, Motif, few
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.likeness import spots
-from motifind.likeness.extent import CORE, completed, snapped
+from motifind.likeness.extent import completed, snapped
 from motifind.likeness.spots import Spot, is_free
 
 FLAT = 0.75  # the agreement from which a motif's pixels have placed its edges better than tokens can
+SEEN = 0.8  # of a match: the likeness of its copies below which tokens are blind to a motif, as to a watermark
 SAME_EXTENT = 0.75  # intersection over union, from which tokens only confirm the outline of a quadrilateral
 
 
@@ -29,9 +30,6 @@ def kind_of(motif: Motif) -> Kind:
     kind = Kind(instances, motif, looks[:EXAMPLES])
     seen = len(looks) > 1 and not motif.is_scene and kind.usual >= SEEN * motif.exemplar.token_field().alike
     return kind if seen else Kind(instances, motif)
-
-
-SEEN = 0.8
 
 
 def complete(kinds: Sequence[Kind], runner: Runner) -> None:

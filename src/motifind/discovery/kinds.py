@@ -2,22 +2,18 @@
 
 import functools
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.motifs import Motif
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.features.fusion import unit
 from motifind.likeness import spots
 from motifind.likeness.extent import completed
-from motifind.likeness.field import Field
 from motifind.likeness.gist import Gists, gist
 from motifind.likeness.objectness import FOUNDER, MEMBER, is_object
 from motifind.likeness.spots import Spot, is_free, spots_like
@@ -123,7 +119,7 @@ def shows(view: View, kind: Kind) -> bool:
     if not kind.examples or not len(own := view.token_field()):
         return False
     whole = max(spots.likeness(own.vectors, example) for example in kind.examples)
-    return whole >= own.alike or bool(spots_like(own, kind.examples))
+    return whole >= own.alike or bool(spots_like(own, kind.examples, own.figure))
 
 
 def _gist(view: View) -> Array:
@@ -132,7 +128,11 @@ def _gist(view: View) -> Array:
 
 def _spots_in(examples: list[Array], least: float, job: tuple[View, list[Array]]) -> list[Spot]:
     own = job[0].token_field()
-    return [s for s in spots_like(own, examples, job[1]) if s.likeness >= least and is_object(own, s.polygon, MEMBER)]
+    return [
+        s
+        for s in spots_like(own, examples, own.figure, job[1])
+        if s.likeness >= least and is_object(own, s.polygon, MEMBER)
+    ]
 
 
 def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
@@ -148,7 +148,7 @@ def _links(job: list[tuple[View, list[Array]]]) -> list[list[Placed]]:
         itself = [polygon] if first == second else []
         if len(look := own.look(polygon)) < spots.FEWEST:
             continue
-        for there in spots_like(other, [look], [*second_taken, *itself])[:1]:
+        for there in spots_like(other, [look], other.figure, [*second_taken, *itself])[:1]:
             polygon = completed(own, polygon, [there.look])
             likeness = spots.likeness(look := own.look(polygon), there.look)
             if (
