@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,25 @@ VIEWS_AT_ONCE = 16
 SCOUTS = 2  # members that search too, for a pattern that varies
 MISSES = 3  # leads of one pair that may fail before its weaker ones are dropped
 MARGIN = 1.25  # a match this little outside an outline is still the pattern's
+HELD = 0.6  # of a lead's matches: an instance that holds more explains that end
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """Where an instance lies, with a margin."""
+
+    motif: Motif
+    member: Member
+    zone: Array
+
+    @functools.cached_property
+    def _box(self) -> list[float]:
+        return [*self.zone.min(0).tolist(), *self.zone.max(0).tolist()]
+
+    def misses(self, x0: float, y0: float, x1: float, y1: float) -> bool:
+        """Whether a box is certainly elsewhere, which is quicker to tell than what the zone holds."""
+        left, top, right, bottom = self._box
+        return x1 < left or y1 < top or x0 > right or y0 > bottom
 
 
 class Growth:
@@ -30,14 +49,14 @@ class Growth:
 
     def __init__(self, motifs: list[Motif], candidates: Candidates, runner: Runner) -> None:
         self._motifs, self._candidates, self._runner = motifs, candidates, runner
-        self._claims: defaultdict[View, list[tuple[Motif, Member, Array]]] = defaultdict(list)
+        self._claims: defaultdict[View, list[Claim]] = defaultdict(list)
         for motif in motifs:
             for member in motif.members:
                 self._claim(motif, member)
 
     def explained(self, view: View) -> list[Array]:
         """The outlines of the objects found in a view. A scene explains nothing, since objects may lie in it."""
-        return [motif.polygon(member) for motif, member, _ in self._claims.get(view, ()) if motif.is_object]
+        return [claim.motif.polygon(claim.member) for claim in self._claims[view] if claim.motif.is_object]
 
     def follow(self, pairs: Sequence[Pair]) -> None:
         """Add the motifs that link `pairs`, which come best first."""
@@ -55,7 +74,7 @@ class Growth:
                 self._found(link)
 
     def _remainder(self, lead: Lead) -> list[Lead]:
-        held = [geometry.inside(zone, lead.fit.points[0]) for _, _, zone in self._claims.get(lead.first, ())]
+        held = [geometry.inside(claim.zone, lead.fit.points[0]) for claim in self._claims[lead.first]]
         return links.remainder(lead, np.any(held, 0)) if np.any(held) else []
 
     def _confirmed(self, leads: list[Lead]) -> Iterator[Link]:
@@ -76,8 +95,9 @@ class Growth:
 
     def _holders(self, view: View, points: Array) -> list[tuple[Motif, Member]]:
         """The instances that hold most of `points`."""
-        claims = self._claims.get(view, ())
-        return [(motif, member) for motif, member, zone in claims if geometry.inside(zone, points).mean() > 0.6]
+        box = *points.min(0).tolist(), *points.max(0).tolist()
+        near = (claim for claim in self._claims[view] if not claim.misses(*box))
+        return [(claim.motif, claim.member) for claim in near if geometry.inside(claim.zone, points).mean() > HELD]
 
     def _explains(self, views: tuple[View, View], points: tuple[Array, Array]) -> bool:
         first = {motif for motif, _ in self._holders(views[0], points[0])}
@@ -89,7 +109,8 @@ class Growth:
         ends = (lead.first, lead.fit.points[0]), (lead.second, lead.fit.points[1])
         for known, (view, points), onward in ((*ends, forward), (*ends[::-1], np.linalg.inv(forward))):
             for motif, member in self._holders(*known):
-                if not motifs.is_free(onward @ member.matrix, motif.outline, motif.places_in(view)):
+                taken = [motif.polygon(claim.member) for claim in self._claims[view] if claim.motif is motif]
+                if not motifs.is_free(onward @ member.matrix, motif.outline, taken):
                     continue
                 found = links.Comparison.of(member.view, view).align(onward, motif.polygon(member), known[1])
                 matrix = found.matrix @ member.matrix
@@ -144,4 +165,4 @@ class Growth:
 
     def _claim(self, motif: Motif, member: Member) -> None:
         zone = geometry.grown(geometry.moved(member.matrix, motif.outline), MARGIN)
-        self._claims[member.view].append((motif, member, zone))
+        self._claims[member.view].append(Claim(motif, member, zone))

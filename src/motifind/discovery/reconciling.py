@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,11 +15,13 @@ PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is t
 CONTENT_SHARE = 0.5  # of its primitives: the same, however wide the blank margin round it
 SMALLEST_PART = 0.15  # of its area, even so: a letter is not the word
 ESTABLISHED = 4  # members
+SAMPLE = 7  # meetings by which two motifs are compared
 ON_TOP = 0.6  # of the smaller outline
 MIN_MEETINGS = 0.3  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
 MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
 MAJORITY = 1.5  # times the larger motif's members, from which the smaller one's outline is the one to keep
 ALIKE = 0.7  # of the larger outline's area
+APART, FILLED = 0.2, 0.65  # two parts lie side by side if they overlap less, and fill more of the whole, than this
 MIN_OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
 
 Meeting = tuple[Member, Member]
@@ -29,31 +31,47 @@ Meetings = dict[tuple[Motif, Motif], list[Meeting]]
 
 def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
     """Drop chance arrangements of other motifs, merge partial views into their whole, and drop shared details."""
-    meetings = _meetings(motifs)
-    age = {motif: number for number, motif in enumerate(motifs)}
-    elders: defaultdict[Motif, list[Motif]] = defaultdict(list)
-    for pair, met in meetings.items():
-        if len(met) > 1 and _is_same(*pair, met):
-            elder, younger = sorted(pair, key=age.__getitem__)
+    return _without_details(_merged(_without_accidents(motifs)))
+
+
+def _without_accidents(motifs: Sequence[Motif]) -> list[Motif]:
+    """Less those that are only two others side by side, or only what two others share. `motifs` come oldest first."""
+    meetings, age = _meetings(motifs), {motif: number for number, motif in enumerate(motifs)}
+    elders, parts = defaultdict[Motif, list[Motif]](list), defaultdict[Motif, dict[Motif, list[Meeting]]](dict)
+    for (whole, part), met in meetings.items():
+        parts[whole][part] = met
+        if len(met) > 1 and _is_same(whole, part, met):
+            elder, younger = sorted((whole, part), key=age.__getitem__)
             elders[younger].append(elder)
-    kept = dict.fromkeys(m for m in motifs if not _is_arrangement(m, meetings) and not _is_bridge(elders[m], meetings))
-    while merges := [(pair, met) for pair, met in _meetings(list(kept)).items() if _is_same(*pair, met)]:
+    return [m for m in motifs if not _is_arrangement(m, parts[m]) and not _is_bridge(elders[m], meetings)]
+
+
+def _merged(motifs: Sequence[Motif]) -> list[Motif]:
+    """The best supported outline stands; of two that are alike, the older, which came from the stronger link."""
+    ages = {motif: number for number, motif in enumerate(motifs)}
+    while merges := [(pair, met) for pair, met in _meetings(list(ages)).items() if _is_same(*pair, met)]:
         changed = set[Motif]()
         for (whole, part), met in sorted(merges, key=lambda merge: -len(merge[1])):
-            # The best supported outline stands; of two that are alike, the one from the stronger link.
-            alike = _shares(whole, part, *met[0])[0] > ALIKE and age[part] < age[whole]
+            if whole not in ages or part not in ages:
+                continue
+            alike = _area_share(whole, part, *met[0]) > ALIKE and ages[part] < ages[whole]
             if alike or len(part.members) > MAJORITY * len(whole.members):
                 whole, part, met = part, whole, [(inner, outer) for outer, inner in met]
-            if whole in kept and part in kept and part not in changed:
-                del kept[part]
+            if part not in changed:
+                del ages[part]
                 changed.add(whole)
                 _absorb(whole, part, *max(met, key=lambda meeting: meeting[0].score * meeting[1].score))
+    return list(ages)
+
+
+def _without_details(motifs: Sequence[Motif]) -> list[Motif]:
+    """Less those whose instances mostly lie in other patterns."""
     housed: defaultdict[Motif, set[Member]] = defaultdict(set)
-    for (whole, part), met in _meetings(list(kept)).items():
+    for (whole, part), met in _meetings(motifs).items():
         nowhere_else = len(met) == len(part.members) <= len(whole.members)
         if nowhere_else or (whole.is_object and not (len(met) == len(whole.members) < len(part.members))):
             housed[part] |= {inner for _, inner in met}
-    return [m for m in kept if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
+    return [m for m in motifs if len(m.members) - len(housed[m]) >= max(MIN_OWN * len(m.members), 1)]
 
 
 def _meetings(motifs: Sequence[Motif]) -> Meetings:
@@ -76,19 +94,24 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
 def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:
     if len(met) < MIN_MEETINGS * min(len(whole.members), len(part.members)):
         return False
-    area, content = np.median([_shares(whole, part, *meeting) for meeting in met[:: len(met) // 7 + 1]], 0)
-    return bool(
-        (content > CONTENT_SHARE and area > SMALLEST_PART) or area > (SCENE_SHARE if whole.is_scene else PART_SHARE)
-    )
+    sample = met[:: len(met) // SAMPLE + 1]
+    if (area := np.median([_area_share(whole, part, *meeting) for meeting in sample])) <= SMALLEST_PART:
+        return False
+    if area > SCENE_SHARE or (area > PART_SHARE and not whole.is_scene):
+        return True
+    return bool(np.median([_content_share(whole, part, outer) for outer, _ in sample]) > CONTENT_SHARE)
 
 
-def _shares(whole: Motif, part: Motif, outer: Member, inner: Member) -> tuple[float, float]:
-    """Of a member of `whole`: the area that a member of `part` covers, and the primitives that all of them hold."""
+def _area_share(whole: Motif, part: Motif, outer: Member, inner: Member) -> float:
+    """Of a member of `whole`, what a member of `part` covers."""
+    return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1)
+
+
+def _content_share(whole: Motif, part: Motif, outer: Member) -> float:
+    """Of the primitives in a member of `whole`, what the members of `part` hold between them."""
     points = outer.view.within(whole.polygon(outer)).xy
     held = np.any([geometry.inside(place, points) for place in part.places_in(outer.view)], 0)
-    return geometry.area(part.polygon(inner)) / max(geometry.area(whole.polygon(outer)), 1), held.sum() / max(
-        len(points), 1
-    )
+    return float(held.sum() / max(len(points), 1))
 
 
 def _is_bridge(elders: list[Motif], meetings: Meetings) -> bool:
@@ -99,20 +122,20 @@ def _is_bridge(elders: list[Motif], meetings: Meetings) -> bool:
     )
 
 
-def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
+def _is_arrangement(motif: Motif, inner_motifs: Mapping[Motif, list[Meeting]]) -> bool:
     """Whether a motif is just two others side by side, each of which also appears without it and without the other."""
     parts = [
         (part.polygon(inner), {member.view for member in part.members} - {member.view for member in motif.members})
-        for (whole, part), met in meetings.items()
-        if whole is motif and len(motif.members) <= len(met)
+        for part, met in inner_motifs.items()
+        if len(motif.members) <= len(met)
         for outer, inner in met
         if outer is motif.members[0]
     ]
     return any(
         here - there
         and there - here
-        and geometry.overlap(a, b) < 0.2
-        and geometry.area(a) + geometry.area(b) > 0.65 * geometry.area(motif.outline)
+        and geometry.overlap(a, b) < APART
+        and geometry.area(a) + geometry.area(b) > FILLED * geometry.area(motif.outline)
         for (a, here), (b, there) in itertools.combinations(parts, 2)
     )
 
@@ -120,12 +143,10 @@ def _is_arrangement(motif: Motif, meetings: Meetings) -> bool:
 def _absorb(keeper: Motif, other: Motif, own: Member, theirs: Member) -> None:
     """Give `keeper` those members of `other` that look like it, through the view in which `own` and `theirs` meet."""
     keeper.number = min(filter(None, (keeper.number, other.number)), default=None)
-    to_other, places, least = (
-        np.linalg.inv(theirs.matrix) @ own.matrix,
-        keeper.places(),
-        MIN_LIKENESS * keeper.agreement,
-    )
+    to_other = np.linalg.inv(theirs.matrix) @ own.matrix
+    places, least = keeper.places(), MIN_LIKENESS * keeper.agreement
     anchor, back = geometry.centre(geometry.moved(np.linalg.inv(to_other), other.outline)), np.linalg.inv(own.matrix)
+    pixels, region = own.view.pyramid(), geometry.moved(own.matrix, keeper.outline)
     for member in other.members:
         matrix = member.matrix @ to_other
         if not geometry.plausible(matrix, keeper.outline):  # perspective measured on a part need not hold beyond it
@@ -133,9 +154,7 @@ def _absorb(keeper: Motif, other: Motif, own: Member, theirs: Member) -> None:
         if is_free(matrix, keeper.outline, places[member.view]):
             onward = matrix @ back
             inliers = geometry.moved(np.linalg.inv(onward), member.inliers)
-            found = Comparison.of(own.view, member.view).align(
-                onward, geometry.moved(own.matrix, keeper.outline), inliers
-            )
+            found = Comparison(pixels, member.view.pyramid()).align(onward, region, inliers)
             if found.share >= least:
                 keeper.members.append(Member(member.view, matrix, min(found.share, own.score), member.inliers))
                 places[member.view].append(geometry.moved(matrix, keeper.outline))
