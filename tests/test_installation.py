@@ -16,10 +16,10 @@ def test_help_loads_no_compiler_and_no_arrays():
     assert not modules & {"numba", "llvmlite", "numpy", "cv2"}
 
 
-def test_a_jpeg_loads_no_other_decoder(tmp_path):
+def test_a_jpeg_loads_no_other_decoder_and_no_other_features(tmp_path):
     modules = imported("-m", "motifind", "discover", save(clutter(0), tmp_path / "a.jpg"), "--json")
     assert "PIL" in modules
-    assert not modules & {"av", "pypdfium2", "pillow_heif"}
+    assert not modules & {"av", "pypdfium2", "pillow_heif", "skimage", "torch", "motifind.likeness"}
 
 
 def test_it_runs_with_nowhere_to_write(tmp_path):

@@ -7,11 +7,11 @@ from .api.index import Index as Index
 from .api.index import IndexInfo as IndexInfo
 from .api.irregularity import Irregularity as Irregularity
 from .api.irregularity import irregular as irregular
+from .api.queries import Query as Query
+from .api.queries import read_queries as read_queries
 from .api.review import Review as Review
 from .api.review import Reviewed as Reviewed
-from .api.search import Query as Query
 from .api.search import Search as Search
-from .api.search import read_queries as read_queries
 from .api.viewer import Lens as Lens
 from .api.viewer import Viewer as Viewer
 from .discovery.decisions import Action as Action

@@ -12,8 +12,9 @@ from typing import Self, cast
 from motifind.api.collection import Collection
 from motifind.api.discovery import Discovery, rules_of
 from motifind.api.outcome import held_inputs
+from motifind.api.queries import Query, ask, ask_leniently
 from motifind.api.review import Review, concluded
-from motifind.api.search import Query, Search, ask, ask_leniently
+from motifind.api.search import Search
 from motifind.discovery.pipeline import Rules, find_patterns
 from motifind.discovery.stored import StoredMemory, stored_views
 from motifind.errors import StorageError

@@ -1,70 +1,16 @@
-"""Queries, and the result of searching for them."""
+"""`motifind.Search`."""
 
-import contextlib
-import difflib
-import math
-import numbers
-import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
-from PIL import Image
-
-from motifind.api.documents import read_json
 from motifind.api.outcome import Outcome, held_inputs
-from motifind.errors import InputError, UsageError
-from motifind.execution.runner import SERIAL, Runner
-from motifind.media import decoder
-from motifind.media.sources import InMemory, Input, Source, absolute, name_of
-from motifind.options import parse_box, require
-from motifind.results import Box, Json, Label, Skipped
-from motifind.search.answering import Ranker, answer
+from motifind.media.sources import Source
+from motifind.results import Json, Label, Skipped
 from motifind.search.results import Answer, Hit
-from motifind.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from motifind.report.page import Page
-
-QUERIES_FORM = 'a JSON list such as [{"image": "a.jpg", "box": [0, 0, 90, 60]}]'
-QUERY_KEYS = frozenset({"image", "box", "page", "time"})
-MISSPELT = 0.85  # the likeness from which a key is taken for one of those: "bbox" reaches it, and "image_id" does not
-
-
-@dataclass(frozen=True, eq=False)
-class Query:
-    """An object to search for: a picture, or a box in it."""
-
-    image: Input
-    box: Sequence[float] | str | None = None
-    page: int | None = None
-    """Of a PDF or TIFF, from 1."""
-    time: float | None = None
-    """Of a video, in seconds."""
-
-    def source(self, place: int) -> Source:
-        return absolute(self.image) if isinstance(self.image, str | os.PathLike) else InMemory(self.image, place)
-
-    def parsed_box(self) -> Box | None:
-        """Raises `UsageError` unless the box is four finite numbers, or absent."""
-        if self.box is None:
-            return None
-        with contextlib.suppress(OverflowError):
-            if all(map(math.isfinite, box := parse_box(self.box))):
-                return box
-        raise UsageError("A box is four finite numbers, such as 40,60,300,280.")
-
-    def moment(self) -> tuple[int | None, float | None]:
-        """The page and the time. Raises `UsageError` if they, or the image, are of the wrong kind."""
-        page, time = self.page, self.time
-        is_picture = isinstance(self.image, str | os.PathLike | np.ndarray | Image.Image)
-        require(is_picture, "A query's image is a path, a NumPy array or a PIL image.")
-        require(page is None or (_is_number(page) and page == int(page)), f"A page is a number from 1, not {page!r}.")
-        require(time is None or _is_number(time), f"A time is a number of seconds from 0, not {time!r}.")
-        return None if page is None else int(page), None if time is None else float(time)
 
 
 @dataclass(frozen=True)
@@ -105,51 +51,3 @@ class Search(Outcome):
         from motifind.report.search import search_page
 
         return search_page(self.queries, self.skipped, page)
-
-
-def read_queries(path: str | os.PathLike[str]) -> list[Query]:
-    """The queries of a JSON file. A relative image path is looked for in the current folder, then beside the file."""
-    items = read_json(path, QUERIES_FORM)
-    is_list = isinstance(items, list) and all(isinstance(item, dict) for item in items)
-    require(is_list, f"{os.fspath(path)} must be {QUERIES_FORM}.")
-    return [_query_of(item, number, Path(path).parent) for number, item in enumerate(items, 1)]
-
-
-def _query_of(item: Json, number: int, folder: Path) -> Query:
-    """Other keys are the user's own, but a misspelt `box` must not become a search for the whole picture."""
-    for key in item:
-        for meant in difflib.get_close_matches(key.strip().lower(), QUERY_KEYS - item.keys(), 1, MISSPELT):
-            raise UsageError(f"Query {number} has the key {key!r} and no {meant!r}; rename it.")
-    image: Any = Path(item["image"]) if isinstance(item.get("image"), str) else None
-    if image and os.path.lexists(folder / image) and not os.path.lexists(image):
-        image = folder / image
-    return Query(image, item.get("box"), item.get("page"), item.get("time"))
-
-
-def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job: tuple[Source, Query]) -> Answer:
-    """Answer one query, or raise the reason why it is unusable."""
-    source, query = job
-    box = query.parsed_box()
-    try:
-        picture, pixels = decoder.read_at(source, *query.moment())
-    except InputError as error:
-        raise InputError(f"Cannot use {name_of(source)} as a query. {error}") from None
-    return answer(snapshot, ranker, picture, pixels, box, top, runner)
-
-
-def ask_leniently(
-    snapshot: Snapshot, ranker: Ranker, top: int | None, job: tuple[Source, Query]
-) -> tuple[Answer, Skipped | None]:
-    """Answer one of many queries. An unusable one gets no hits, and a reason."""
-    try:
-        return ask(snapshot, ranker, top, SERIAL, job), None
-    except (InputError, UsageError) as error:
-        source, box = job[0], None
-        with contextlib.suppress(UsageError):
-            box = job[1].parsed_box()
-        return Answer(str(source) if isinstance(source, Path) else None, box), Skipped(name_of(source), str(error))
-
-
-def _is_number(value: object) -> bool:
-    """Whether it could count pages or seconds."""
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and not value < 0 and value < sys.maxsize

@@ -4,7 +4,7 @@ import contextlib
 import functools
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -12,10 +12,8 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.features.encoding import Encoded, encode
-from motifind.features.fusion import Blend
 from motifind.features.selection import Features
 from motifind.features.tokens import Tokens
-from motifind.likeness.field import Field
 from motifind.matching.canvas import Pyramid
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.cache import PixelCache
@@ -24,6 +22,10 @@ from motifind.media.sources import InMemory, Source
 from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
 from motifind.results import Picture
 from motifind.storage.segments import Rows
+
+if TYPE_CHECKING:
+    from motifind.features.fusion import Blend
+    from motifind.likeness.field import Field
 
 GRID: Grid = (4, 3)
 PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
@@ -55,8 +57,10 @@ class View:
     def primitives(self) -> Encoded:
         return self.held.primitives if isinstance(self.held, Held) else Encoded.of(self.held.columns())
 
-    def token_field(self) -> Field:
+    def token_field(self) -> "Field":
         """The tokens decoded, which takes eight times their space and so is not kept."""
+        from motifind.likeness.field import Field
+
         return Field.of(self.tokens, self.size, cast("Blend", self.features.unposed).radius, self.seed)
 
     @property

@@ -1,23 +1,30 @@
 """The extractors that a caller chose, by name or as objects."""
 
+import pkgutil
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
-from motifind.features.dino import MODEL, Dino
-from motifind.features.fusion import Blend, Pool
-from motifind.features.mser import Mser
 from motifind.features.primitives import Extractor, UnposedExtractor
 from motifind.features.sift import LEAN_ZOOM, Sift
-from motifind.features.superpixels import Superpixels
 from motifind.options import require
+
+if TYPE_CHECKING:
+    from motifind.features.dino import Dino
+    from motifind.features.fusion import Blend
 
 Wanted = str | Extractor | Iterable[str | Extractor]
 """Names with commas between them, such as "sift,dino"; an extractor; or a list of either."""
 
-BUILT_IN: dict[str, Extractor] = {"sift": Sift(), "mser": Mser(), "colour": Superpixels(), "dino": Dino()}
+BUILT_IN = {
+    "sift": "motifind.features.sift:Sift",
+    "mser": "motifind.features.mser:Mser",
+    "colour": "motifind.features.superpixels:Superpixels",
+    "dino": "motifind.features.dino:Dino",
+}
+"""Their classes, which are imported only when they are chosen."""
 OWN_FEATURES = "The method 'paper' has its own features; drop the option."
 SPELLINGS = {"color": "colour"}
 
@@ -26,7 +33,7 @@ SPELLINGS = {"color": "colour"}
 class Features:
     """Extractors in an order of their own, so that the order in which they were named changes nothing."""
 
-    extractors: tuple[Extractor, ...] = (BUILT_IN["sift"],)
+    extractors: tuple[Extractor, ...] = (Sift(),)
 
     @classmethod
     def of(cls, wanted: Wanted | None) -> Self:
@@ -66,13 +73,20 @@ class Features:
             for extractor in self.extractors
             if not hasattr(extractor, "radius")
         ]
-        return own[0] if len(own) == 1 and isinstance(own[0], Sift) else Pool(tuple(own))
+        if len(own) == 1 and isinstance(own[0], Sift):
+            return own[0]
+        from motifind.features.fusion import Pool
+
+        return Pool(tuple(own))
 
     @property
-    def unposed(self) -> Blend | None:
+    def unposed(self) -> "Blend | None":
         """The extractor of the tokens, if there are any."""
-        own = tuple(cast("UnposedExtractor", e) for e in self.extractors if hasattr(e, "radius"))
-        return Blend(own) if own else None
+        if not (own := tuple(cast("UnposedExtractor", e) for e in self.extractors if hasattr(e, "radius"))):
+            return None
+        from motifind.features.fusion import Blend
+
+        return Blend(own)
 
 
 DEFAULT = Features()
@@ -83,10 +97,15 @@ def family(spelled: str) -> str:
     return spelled.partition("=")[0]
 
 
+def _built_in_name(extractor: Extractor) -> str | None:
+    path = f"{type(extractor).__module__}:{type(extractor).__name__}"
+    return next((name for name, known in BUILT_IN.items() if known == path), None)
+
+
 def _spelled(extractor: Extractor) -> str:
-    if isinstance(extractor, Dino):
-        return "dino" if extractor.model == MODEL else f"dino={extractor.location}"
-    return next((name for name, known in BUILT_IN.items() if type(known) is type(extractor)), extractor.name)
+    if (name := _built_in_name(extractor)) == "dino" and extractor != type(extractor)():
+        return f"dino={cast('Dino', extractor).location}"
+    return name or extractor.name
 
 
 def _extractor(item: str | Extractor) -> Extractor:
@@ -95,8 +114,8 @@ def _extractor(item: str | Extractor) -> Extractor:
         word = SPELLINGS.get(word.lower(), word.lower())
         known = word in BUILT_IN and (word == "dino" or not model)
         require(known, f"The features must be among {', '.join(BUILT_IN)} and dino=MODEL, not {item!r}.")
-        return Dino(model) if model else BUILT_IN[word]
-    if type(item) not in map(type, BUILT_IN.values()):
+        return cast("Extractor", pkgutil.resolve_name(BUILT_IN[word])(*filter(None, [model])))
+    if not _built_in_name(item):
         name, radius = getattr(item, "name", None), getattr(item, "radius", 1)
         require(callable(item) and not isinstance(item, type), f"An extractor is an object to call, not {item!r}.")
         require(

@@ -15,7 +15,6 @@ from motifind.irregularity import dense, judging
 from motifind.irregularity.results import NotJudgedError
 from motifind.irregularity.strangers import repeats_in
 from motifind.irregularity.surface import CELL, blurred
-from motifind.irregularity.unlike import unlike_heat
 
 FULL_DETAIL_PIXELS = 26_000_000  # a larger picture is reduced to this, which bounds the memory that it takes
 LARGE_PIXELS = 4_000_000  # only two pictures beyond this size are inspected at once, however many workers there are
@@ -40,6 +39,8 @@ def oddness(rgb: Array, features: Features = DEFAULT) -> Array:
     with _large if rgb[..., 0].size > LARGE_PIXELS else contextlib.nullcontext():
         maps = [_by_detail(features.posed(), rgb, shape, objection) if features.is_rigid else None]
         if features.unposed and objection != judging.BLANK:
+            from motifind.irregularity.unlike import unlike_heat
+
             maps.append(unlike_heat(features.unposed, rgb, shape))
     if not (judged := [heat for heat in maps if heat is not None]):
         raise NotJudgedError(objection or judging.NOT_REPETITIVE)

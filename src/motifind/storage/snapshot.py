@@ -5,20 +5,22 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from motifind.arrays import Array
 from motifind.features.encoding import Encoded
 from motifind.features.tokens import GROUP, Tokens
-from motifind.likeness.scanning import Usual
 from motifind.results import Picture
 from motifind.retrieval.inverted import InvertedFile, Shelf
 from motifind.retrieval.vocabulary import Vocabulary
 from motifind.storage import arrays, catalogue, moving
 from motifind.storage.catalogue import Connection
 from motifind.storage.segments import Rows
+
+if TYPE_CHECKING:
+    from motifind.likeness.scanning import Usual
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,10 @@ class Snapshot:
         return Tokens.of(self.columns(number))
 
     @functools.cached_property
-    def usual(self) -> Usual | None:
+    def usual(self) -> "Usual | None":
         """What its tokens are usually like. None if it has none."""
+        from motifind.likeness.scanning import Usual
+
         codes = [shelf.columns[f"{GROUP}codes"] for shelf in self.shelves]
         return Usual(codes) if any(map(len, codes)) else None
 
