@@ -17,13 +17,11 @@ MIRROR_PENALTY = 0.15  # so that a symmetric thing is not called mirrored
 LEAST = 0.4  # the score from which a fit helps to rank guesses
 TRIES = 3  # fits that may fail in one picture
 CROWDED = 0.9  # clear sightings for each neighbour sought, beyond which more neighbours are sought
-DEEP_MATCHES, FEWEST = (
-    24_000,
-    80,
-)  # neighbours sought in all by a deeper search, and the fewest primitives that it asks for
+DEEP_MATCHES = 24_000  # neighbours sought in all by a deeper search
+FEWEST = 80  # primitives that it asks for
 MAX_NEIGHBOURS = 4000
 UNSEEN = 2.5  # neighbours sought next for each clear sighting: a crowded search sees about half of the copies
-# The score that chance does not reach grows with the weight of the matches in a picture. docs/search.md has the method.
+# The score that chance does not reach grows with the weight of the matches in a picture. docs/methods.md has the method.
 CHANCE_FLOOR, CHANCE_SLOPE = 1.15, 0.25
 
 
