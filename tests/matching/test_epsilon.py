@@ -52,3 +52,11 @@ def test_hashing_finds_94_in_100_pairs_at_the_very_radius():
 def test_empty_sets_and_identical_descriptors(search, queries, descriptors):
     same = np.ones((3, 128), np.float32)
     assert len(pairs(search(same[:descriptors], 200), same[:queries])) == queries * descriptors
+
+
+@pytest.mark.parametrize("kind", [ExactSearch, hashed])
+def test_a_search_from_a_start_leaves_out_only_the_descriptors_before_it(kind):
+    descriptors = np.random.default_rng(0).integers(6, size=(60, 3)).astype(np.float32)
+    search = kind(descriptors, 2)
+    later = {(row, column) for row, column in pairs(search, descriptors) if column >= 25}
+    assert later and set(zip(*search.within(descriptors, 25), strict=True)) == later

@@ -6,12 +6,18 @@ import numpy as np
 import pytest
 
 from motifind.retrieval import apriori
-from motifind.retrieval.pairs import SAME_PLACE, intersecting_pairs, polar_pairs, unpacked
+from motifind.retrieval.pairs import RELATION_BITS, SAME_PLACE, WORD_BITS, intersecting_pairs, polar_pairs
 from motifind.retrieval.patches import Patches
 from motifind.retrieval.reranking import verify
 
 REACH = 8
 POLAR = functools.partial(polar_pairs, reach=REACH)
+
+
+def unpacked(items):
+    """The centre's word, the neighbour's word and the relation of each item."""
+    words, relations = np.divmod(items, 1 << RELATION_BITS)
+    return words >> WORD_BITS, words % (1 << WORD_BITS), relations
 
 
 def scattered(seed, pictures=1, each=40):

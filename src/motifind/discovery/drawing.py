@@ -19,6 +19,7 @@ WITNESSES = 7  # instances that are compared with the exemplar to draw the outli
 GROWTH_ROUNDS = 5
 WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first roughly and then exactly
 OWN_REACH = 1.8  # the same, for one instance of a solid thing
+COLLAPSED = 0.3  # of its area: an outline that shrinks to less has lost the pattern, and the old one stands
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 
 
@@ -50,12 +51,13 @@ def redraw(motif: Motif) -> None:
         return [outlining.Witness(pixels, member.view.primitives, member.matrix) for pixels, member in shown]
 
     def adopt(outline: Array) -> bool:
-        usable = geometry.area(outline) > 0.3 * geometry.area(motif.outline)
-        usable = usable and all(geometry.plausible(member.matrix, outline) for member in motif.members)
-        witness = motif.members[best[0]]
-        if usable := usable and is_distinct(
-            motif.exemplar.primitives, witness.view.primitives, witness.matrix, outline
-        ):
+        partner = motif.members[1]
+        usable = (
+            geometry.area(outline) > COLLAPSED * geometry.area(motif.outline)
+            and all(geometry.plausible(member.matrix, outline) for member in motif.members)
+            and is_distinct(motif.exemplar.primitives, partner.view.primitives, partner.matrix, outline)
+        )
+        if usable:
             motif.outline = outline
         return usable
 

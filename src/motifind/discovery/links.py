@@ -84,9 +84,8 @@ def voted_fits(
         return []
     partitions, points = (first.partitions, second.partitions), (chosen.xy, others.xy)
     votes = vote_on_matches(partitions, points, (matches.first, matches.second), matches.changes)
-    if matches.strength[votes > 0].sum() < least:
+    if (voted := matches[votes > 0]).strength.sum() < least:
         return []
-    voted = matches[votes > 0]
     return Fits(voted, np.zeros(len(voted), int), np.sqrt(votes[votes > 0]) * voted.strength, least, TRIES)
 
 

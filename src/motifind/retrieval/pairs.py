@@ -60,12 +60,6 @@ def intersecting_pairs(patches: Patches) -> Pairs:
     return _pairs(patches, 0.0)
 
 
-def unpacked(items: Array) -> tuple[Array, Array, Array]:
-    """The centre's word, the neighbour's word and the relation of each item."""
-    words, relations = np.divmod(items, 1 << RELATION_BITS)
-    return words >> WORD_BITS, words % (1 << WORD_BITS), relations
-
-
 def _pairs(patches: Patches, reach: float) -> Pairs:
     starts = np.flatnonzero(np.diff(patches.pictures, prepend=-1, append=-1))
     (a, b), (c, d) = patches.ellipses.transpose(1, 2, 0)
