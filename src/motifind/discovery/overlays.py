@@ -23,6 +23,7 @@ MODELS = 32  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_LEAD = 3.5  # lower finds fainter instances, and takes another mark of the same layout for this one
 BATCH = 128  # views, at about 30 ms each
+TRIAL = 6  # views of a large collection, for each known member, in the first batch: most candidates are no overlays
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 
 Place = tuple[float, Array, View]
@@ -68,9 +69,11 @@ def _swept(motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: 
     sizes = [geometry.magnification(member.matrix, geometry.centre(motif.outline)) for member in motif.members]
     smallest, largest = np.quantile(sizes, (0.1, 0.9)) * (1 / SIZE_MARGIN, SIZE_MARGIN)
     task = functools.partial(_best_place, Template.of(models, motif.outline), smallest, largest)
+    size = min(TRIAL * len(motif.members), BATCH) if len(lacking) > BATCH else BATCH
     likely = candidates.views_like(motif.exemplar, motif.primitives()) if len(lacking) > BATCH else ()
     waiting = (view for view in dict.fromkeys([*likely, *fresh]) if view in lacking)
-    while views := list(itertools.islice(waiting, BATCH)):
+    while views := list(itertools.islice(waiting, size)):
+        size = min(2 * size, BATCH)
         tried = zip(runner.map(task, views, "Sweeping"), views, strict=True)
         yield from (places := [(lead, matrix, view) for (lead, matrix), view in tried if lead >= MIN_LEAD])
         if len(places) < MIN_YIELD * len(views):

@@ -51,7 +51,7 @@ class Strokes:
 
     def response(self, picture: Pyramid, canvas: Canvas) -> Array:
         """The score of each place on a canvas over the picture, by the place's top left pixel."""
-        return cv2.matchTemplate(_detail(canvas.warp(picture, np.eye(3))[0]), self.weights, cv2.TM_CCORR)
+        return _correlated(_detail(canvas.warp(picture, np.eye(3))[0]), self.weights)
 
     def placed(self, canvas: Canvas, corner: Sequence[int]) -> Array:
         """The map from the exemplar that puts the top left pixel at `corner` of a canvas."""
@@ -102,6 +102,21 @@ class Template:
         scores -= best * self.fine.echo[top : top + len(scores), left : left + len(scores)]
         rivals = scores[cv2.circle(np.ones(scores.shape, np.uint8), corner, PEAK, 0, cv2.FILLED) > 0]
         return float((best - rivals.max()) / (rivals.std() + CALM)), self.fine.placed(canvas, corner)
+
+
+def _correlated(planes: Array, weights: Array) -> Array:
+    """What `cv2.matchTemplate` gives with TM_CCORR, by whole real transforms, which are two to eight times as quick."""
+    (height, width), (down, across) = planes.shape[:2], weights.shape[:2]
+    rows, columns = cv2.getOptimalDFTSize(height), cv2.getOptimalDFTSize(width)
+
+    def spectra(values: Array) -> Iterator[Array]:
+        margins = 0, rows - values.shape[0], 0, columns - values.shape[1]
+        return (cv2.dft(cv2.copyMakeBorder(plane, *margins, cv2.BORDER_CONSTANT)) for plane in cv2.split(values))
+
+    luma, saturation = (
+        cv2.mulSpectrums(a, b, 0, conjB=True) for a, b in zip(*map(spectra, (planes, weights)), strict=True)
+    )
+    return np.asarray(cv2.idft(luma + saturation, flags=cv2.DFT_SCALE)[: height - down + 1, : width - across + 1])
 
 
 def _detail(pixels: Array) -> Array:
