@@ -12,7 +12,7 @@ def imported(*arguments):
 
 def test_help_loads_no_compiler_and_no_arrays():
     modules = imported("-m", "motifind", "--help")
-    assert "typer" in modules
+    assert "click" in modules
     assert not modules & {"numba", "llvmlite", "numpy", "cv2"}
 
 

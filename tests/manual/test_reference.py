@@ -7,7 +7,6 @@ import re
 
 import numpy as np
 import pytest
-import typer.main
 from albums import scene
 from pages import PAGES, ROOT, blocks, code, prose, rows, sections
 from PIL import Image
@@ -21,7 +20,7 @@ DOCS = ROOT / "docs"
 
 
 def test_commands_and_options():
-    commands, table = typer.main.get_command(app).commands, rows(prose(DOCS / "commands.md"))
+    commands, table = app.commands, rows(prose(DOCS / "commands.md"))
     named = [(word.split()[0], row[1]) for row in table for word in code(row[0])]
     assert {word for word, _ in named if not word.startswith("--")} == set(commands)
     listed = {(name.strip(), word) for word, users in named if word.startswith("--") for name in users.split(",")}

@@ -5,29 +5,28 @@ import logging
 import os
 import sys
 
-import typer
+import click
 
 from motifind.cli import discover, index, irregular, serve
 from motifind.errors import MotifindError, UsageError
 
-app = typer.Typer(
+INTERRUPTED = 130
+
+app = click.Group(
     help="Find what recurs in unlabelled pictures, and where.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
+    commands=[
+        discover.demo,
+        discover.discover,
+        index.index,
+        index.remove,
+        index.info,
+        index.search,
+        irregular.irregular,
+        serve.serve,
+        serve.review,
+    ],
+    context_settings={"max_content_width": 120},
 )
-for command in (
-    discover.demo,
-    discover.discover,
-    index.index,
-    index.remove,
-    index.info,
-    index.search,
-    irregular.irregular,
-    serve.serve,
-    serve.review,
-):
-    app.command()(command)
 
 
 def main() -> None:
@@ -38,7 +37,12 @@ def main() -> None:
     logging.getLogger("motifind").addHandler(logging.StreamHandler())
     logging.getLogger("motifind").setLevel(logging.INFO)
     try:
-        app(prog_name="motifind")
+        app(prog_name="motifind", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(INTERRUPTED)
     except MotifindError as error:
         print(f"motifind: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

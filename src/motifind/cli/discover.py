@@ -1,81 +1,72 @@
 """`motifind discover` and `motifind demo`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import IntRange, command, option
 
 import motifind
 from motifind.cli import options, output
 from motifind.options import Method, PartitionConstants, Scope, require
 
 
-def demo(out: options.Out = None) -> None:
+@command
+@options.out
+def demo(out: Path | None) -> None:
     """Run the three jobs on the bundled sample, and write a report."""
     with output.progress_bar() as progress:
         report = motifind.demo(out, progress=progress)
     print(f"Report: {output.plain(report)}")
 
 
+@command
+@options.paths(required=False)
+@option("--index", type=Path, metavar="DIR", help="An index to look through, in place of PATH.")
+@options.out
+@options.as_json
+@options.export
+@option(
+    "--scope",
+    type=options.one_of(Scope),
+    help="Recur in two pictures, in two files, or within one picture.",
+    show_default="pictures",
+)
+@option("--min-images", type=IntRange(1), metavar="N", help="The least pictures that a pattern must be in.")
+@option("--ignore", multiple=True, metavar="IMAGE", help="A known thing to leave out; repeatable.")
+@options.features
+@options.seed
+@options.workers
+@options.cluster
+@options.method
+@options.partition
 def discover(
-    paths: Annotated[
-        list[str] | None, Argument(metavar="PATH...", help="Files, or folders to read recursively.")
-    ] = None,
-    index: Annotated[Path | None, Option(metavar="DIR", help="An index to look through, in place of PATH.")] = None,
-    out: options.Out = None,
-    as_json: options.Json = False,
-    export: options.Export = None,
-    scope: Annotated[
-        Scope | None,
-        Option(help="Recur in two pictures, in two files, or within one picture.", show_default="pictures"),
-    ] = None,
-    min_images: Annotated[int | None, Option(min=1, help="The least pictures that a pattern must be in.")] = None,
-    ignore: Annotated[list[str] | None, Option(metavar="IMAGE", help="A known thing to leave out; repeatable.")] = None,
-    method: options.WhichMethod = Method.DEFAULT,
-    features: options.Features = None,
-    seed: options.Seed = 0,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    grid: options.Grid = None,
-    partitions: options.Partitions = None,
-    epsilon: options.Epsilon = None,
-    min_shared: options.MinShared = None,
-    unbroken: options.Unbroken = None,
-    lsh: options.Lsh = None,
+    paths: tuple[str, ...],
+    index: Path | None,
+    out: Path | None,
+    as_json: bool,
+    export: tuple[str, ...],
+    scope: str | None,
+    min_images: int | None,
+    ignore: tuple[str, ...],
+    features: str | None,
+    seed: int,
+    workers: int | None,
+    cluster: str | None,
+    method: str | None,
+    **published: Any,
 ) -> None:
-    """Find what recurs, and where."""
-    constants = options.partition_constants(
-        PartitionConstants(),
-        grid,
-        partitions=partitions,
-        epsilon=epsilon,
-        min_shared=min_shared,
-        unbroken=unbroken,
-        lsh=lsh,
-    )
+    """Find what recurs in files and folders, and where."""
+    method, constants = method or Method.DEFAULT, options.partition_constants(PartitionConstants(), **published)
     require(bool(paths) != (index is not None), "Give either PATHs or --index DIR.")
     require(index is None or (method, constants) == (Method.DEFAULT, None), "--method paper reads PATHs, not an index.")
     output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
-        shared: dict[str, Any] = {
-            "scope": scope,
-            "min_images": min_images,
-            "ignore": ignore or (),
-            "seed": seed,
-            "progress": progress,
-        }
+        rules: dict[str, Any] = {"scope": scope, "min_images": min_images, "ignore": ignore, "seed": seed}
+        means: dict[str, Any] = {"features": features, "workers": workers, "cluster": cluster}
         if index is None:
-            found = motifind.discover(
-                paths or (),
-                method=method,
-                features=features,
-                constants=constants,
-                workers=workers,
-                cluster=cluster,
-                **shared,
-            )
+            found = motifind.discover(paths, method=method, constants=constants, progress=progress, **rules, **means)
         else:
-            found = motifind.Index(index, features=features, workers=workers, cluster=cluster).discover(**shared)
+            found = motifind.Index(index, **means).discover(progress=progress, **rules)
     output.warn_skipped(found.skipped)
     output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
 

@@ -3,67 +3,65 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import FloatRange, IntRange, argument, command, option
 
 import motifind
 from motifind.cli import options, output
-from motifind.options import Method, Rerank, RerankConstants, WordConstants, require
-
-Folder = Annotated[Path, Option("--index", metavar="DIR", help="The index's folder.")]
-IndexMethod = Annotated[Method | None, Option(help="'paper' runs the published algorithm.", show_default="the index's")]
+from motifind.cli.options import constant
+from motifind.options import Rerank, RerankConstants, WordConstants, require
 
 
-def _paper(text: str, default: object) -> Any:
-    return Option(help=text, show_default=str(default), rich_help_panel=options.PAPER)
-
-
+@command
+@options.paths(required=False)
+@options.index
+@options.as_json
+@options.features
+@options.workers
+@options.cluster
+@options.method
+@constant("--entropy-low", "drop patches with fewer bits.", WordConstants.entropy_low, type=float)
+@constant("--entropy-high", "keep texture with as many bits.", WordConstants.entropy_high, type=float)
+@constant("--self-similarity-low", "texture changes less with scale.", WordConstants.self_similarity_low, type=float)
+@constant("--grey-levels", "the bins of a patch's histogram.", WordConstants.grey_levels, type=int)
+@constant("--words", "the vocabulary's size.", "grows with the index", type=int)
 def index(
-    folder: Folder,
-    paths: Annotated[
-        list[str] | None, Argument(metavar="[PATH]...", help="With none, all that the index knows.")
-    ] = None,
-    as_json: options.Json = False,
-    method: IndexMethod = None,
-    features: options.Features = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    entropy_low: Annotated[float | None, _paper("Drop patches with fewer bits.", WordConstants.entropy_low)] = None,
-    entropy_high: Annotated[float | None, _paper("Keep texture with as many bits.", WordConstants.entropy_high)] = None,
-    self_similarity_low: Annotated[
-        float | None, _paper("Texture changes less with scale.", WordConstants.self_similarity_low)
-    ] = None,
-    grey_levels: Annotated[int | None, _paper("The bins of a patch's histogram.", WordConstants.grey_levels)] = None,
-    words: Annotated[int | None, _paper("The vocabulary's size.", "grows with the index")] = None,
+    paths: tuple[str, ...],
+    folder: Path,
+    as_json: bool,
+    features: str | None,
+    workers: int | None,
+    cluster: str | None,
+    method: str | None,
+    **published: Any,
 ) -> None:
-    """Create an index, or bring it up to date."""
-    constants = options.changed(
-        motifind.Index(folder).constants or WordConstants(),
-        entropy_low=entropy_low,
-        entropy_high=entropy_high,
-        self_similarity_low=self_similarity_low,
-        grey_levels=grey_levels,
-        words=words,
-    )
+    """Create an index, or bring it up to date.
+
+    With no PATH, refresh all that it knows.
+    """
+    constants = options.changed(motifind.Index(folder).constants or WordConstants(), **published)
     collection = motifind.Index(
         folder, method=method, features=features, constants=constants, workers=workers, cluster=cluster
     )
     with output.progress_bar() as progress:
-        changes = collection.add(paths or (), progress=progress)
+        changes = collection.add(paths, progress=progress)
     _show(changes, as_json)
 
 
-def remove(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files or folders.")],
-    folder: Folder,
-    as_json: options.Json = False,
-) -> None:
+@command
+@options.paths(required=True)
+@options.index
+@options.as_json
+def remove(paths: tuple[str, ...], folder: Path, as_json: bool) -> None:
     """Drop files from an index. The files themselves are not touched."""
     _show(motifind.Index(folder).remove(paths), as_json)
 
 
-def info(folder: Folder, as_json: options.Json = False) -> None:
+@command
+@options.index
+@options.as_json
+def info(folder: Path, as_json: bool) -> None:
     """Say what an index holds."""
     facts = motifind.Index(folder).info().to_dict()
     if as_json:
@@ -74,39 +72,49 @@ def info(folder: Folder, as_json: options.Json = False) -> None:
             print(f"{name:11}{output.plain(f'{item:,}' if isinstance(item, int) else item)}")
 
 
+@command
+@argument("image", required=False)
+@options.index
+@option("--box", metavar="X0,Y0,X1,Y1", help="The object's place in IMAGE.")
+@option("--page", type=IntRange(1), metavar="N", help="The page of a PDF or TIFF.")
+@option("--time", type=FloatRange(0), metavar="SECONDS", help="The moment of a video.")
+@option("--queries", type=Path, metavar="FILE", help="A JSON list of queries, in place of IMAGE.")
+@option("--top", type=IntRange(1), metavar="N", help="The best so many.", show_default="all confirmed, and 20 guesses")
+@option("--out", type=Path, metavar="DIR", help="Write a report here.")
+@options.as_json
+@options.export
+@options.features
+@options.workers
+@options.method
+@constant("--rerank", "how to re-rank.", Rerank.SFI, type=options.one_of(Rerank))
+@constant("--reach", "R, a neighbourhood in its patch's radii.", RerankConstants.reach, type=float)
+@constant("--min-support", "the pictures that make a pair frequent.", RerankConstants.min_support, type=int)
+@constant("--gain", "the weight that verifying adds to a patch.", RerankConstants.gain, type=float)
+@constant("--shortlist", "N, the pictures that are re-ranked.", RerankConstants.shortlist, type=int)
 def search(
-    folder: Folder,
-    image: Annotated[str | None, Argument(metavar="[IMAGE]", help="The picture that shows the object.")] = None,
-    box: Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="The object's place in it.")] = None,
-    page: Annotated[int | None, Option(min=1, help="The page of a PDF or TIFF.")] = None,
-    time: Annotated[float | None, Option(min=0, help="The moment of a video, in seconds.")] = None,
-    queries: Annotated[Path | None, Option(metavar="FILE", help="A JSON list of queries, in place of IMAGE.")] = None,
-    top: Annotated[
-        int | None, Option(min=1, help="The best so many.", show_default="all confirmed, and 20 guesses")
-    ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Write a report here.")] = None,
-    export: options.Export = None,
-    as_json: options.Json = False,
-    method: IndexMethod = None,
-    features: options.Features = None,
-    rerank: Annotated[
-        Rerank | None, Option(help="How to re-rank.", show_default="sfi", rich_help_panel=options.PAPER)
-    ] = None,
-    reach: Annotated[float | None, _paper("R: a neighbourhood, in its patch's radii.", RerankConstants.reach)] = None,
-    min_support: Annotated[
-        int | None, _paper("Pictures that make a pair frequent.", RerankConstants.min_support)
-    ] = None,
-    gain: Annotated[float | None, _paper("The weight that verifying adds to a patch.", RerankConstants.gain)] = None,
-    shortlist: Annotated[int | None, _paper("N: pictures that are re-ranked.", RerankConstants.shortlist)] = None,
-    workers: options.Workers = None,
+    image: str | None,
+    folder: Path,
+    box: str | None,
+    page: int | None,
+    time: float | None,
+    queries: Path | None,
+    top: int | None,
+    out: Path | None,
+    as_json: bool,
+    export: tuple[str, ...],
+    features: str | None,
+    workers: int | None,
+    method: str | None,
+    rerank: str | None,
+    **published: Any,
 ) -> None:
-    """Find where else an object is."""
+    """Find where else the object in IMAGE is."""
     require((image is None) != (queries is None), "Give either an IMAGE or --queries FILE.")
     require(
         queries is None or (box, page, time) == (None, None, None),
         "With --queries, the file gives each box, page and time.",
     )
-    constants = options.changed(RerankConstants(), reach=reach, min_support=min_support, gain=gain, shortlist=shortlist)
+    constants = options.changed(RerankConstants(), **published)
     output.check_out(out, as_json, export)
     collection = motifind.Index(folder, method=method, features=features, workers=workers)
     if queries is None:

@@ -1,9 +1,10 @@
 """`motifind irregular`."""
 
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
-from typer import Argument, Exit, Option
+from click import command, option
 
 import motifind
 from motifind.cli import options, output
@@ -14,36 +15,40 @@ FOUND = 3
 INCOMPLETE = 1
 
 
+@command
+@options.paths(required=True)
+@options.out
+@options.as_json
+@options.export
+@option("--sensitivity", default=1.0, show_default=True, help="More marks fainter flaws, and more clean pictures.")
+@option("--box", metavar="X0,Y0,X1,Y1", help="Inspect only this part of each picture.")
+@option("--fail-on-find", is_flag=True, help="Exit 3 if anything is marked, or else 1 if any picture was not judged.")
+@options.features
+@options.seed
+@options.workers
+@options.method
+@options.partition
 def irregular(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, or folders to read recursively.")],
-    out: options.Out = None,
-    as_json: options.Json = False,
-    export: options.Export = None,
-    sensitivity: Annotated[float, Option(help="More marks fainter flaws, and more clean pictures.")] = 1.0,
-    box: Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="Inspect only this part of each picture.")] = None,
-    fail_on_find: Annotated[
-        bool, Option("--fail-on-find", help="Exit 3 if anything is marked, or else 1 if any picture was not judged.")
-    ] = False,
-    method: options.WhichMethod = Method.DEFAULT,
-    features: options.Features = None,
-    seed: options.Seed = 0,
-    workers: options.Workers = None,
-    grid: options.Grid = None,
-    partitions: options.Partitions = None,
-    epsilon: options.Epsilon = None,
-    min_shared: options.MinShared = None,
-    unbroken: options.Unbroken = None,
-    lsh: options.Lsh = None,
+    paths: tuple[str, ...],
+    out: Path | None,
+    as_json: bool,
+    export: tuple[str, ...],
+    sensitivity: float,
+    box: str | None,
+    fail_on_find: bool,
+    features: str | None,
+    seed: int,
+    workers: int | None,
+    method: str | None,
+    **published: Any,
 ) -> None:
-    """Mark the odd spot in each single picture of something repetitive."""
-    constants = options.partition_constants(
-        PUBLISHED, grid, partitions=partitions, epsilon=epsilon, min_shared=min_shared, unbroken=unbroken, lsh=lsh
-    )
+    """Mark the odd spot in each picture of something repetitive."""
+    constants = options.partition_constants(PUBLISHED, **published)
     output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
         found = motifind.irregular(
             paths,
-            method=method,
+            method=method or Method.DEFAULT,
             features=features,
             sensitivity=sensitivity,
             box=box,
@@ -57,9 +62,9 @@ def irregular(
     _warn_not_judged(unjudged)
     output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
     if fail_on_find and found.having(motifind.Verdict.IRREGULAR):
-        raise Exit(FOUND)
+        sys.exit(FOUND)
     if fail_on_find and (found.skipped or unjudged):
-        raise Exit(INCOMPLETE)
+        sys.exit(INCOMPLETE)
 
 
 def _warn_not_judged(images: "tuple[motifind.Inspection, ...]") -> None:

@@ -1,43 +1,66 @@
 """Options that several commands share."""
 
 import dataclasses
+from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from typer import Option
+from click import Choice, IntRange, argument, option
 
 from motifind.errors import UsageError
 from motifind.options import Method, PartitionConstants, RerankConstants, WordConstants
 
 Constants = TypeVar("Constants", PartitionConstants, RerankConstants, WordConstants)
-PAPER = "With --method paper"
+Command = TypeVar("Command", bound=Callable[..., Any])
 
-Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Where the report goes.", show_default="a new folder")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document; write files only with --out.")]
-Export = Annotated[
-    list[str] | None, Option("--export", metavar="FORMATS", help="Also write any of coco,yolo,csv,masks,crops.")
-]
-Seed = Annotated[int, Option(min=0, help="Draws other random partitions.")]
-Workers = Annotated[int | None, Option(min=1, help="Threads.", show_default="one for each core")]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")]
-WhichMethod = Annotated[Method, Option("--method", help="'paper' runs the published algorithm.")]
-Features = Annotated[
-    str | None,
-    Option(
-        metavar="NAMES",
-        help="Any of sift,mser,colour,dino; dino=MODEL takes a folder or a hub name.",
-        show_default="sift, or the index's",
-    ),
-]
 
-Grid = Annotated[str | None, Option(metavar="GxH", help="Subimages in a partition.", rich_help_panel=PAPER)]
-Partitions = Annotated[int | None, Option(help="K: random partitions of each picture.", rich_help_panel=PAPER)]
-Epsilon = Annotated[float | None, Option(help="The radius of a match-set.", rich_help_panel=PAPER)]
-MinShared = Annotated[
-    int | None, Option(help="Lambda: primitives that matching subimages share.", rich_help_panel=PAPER)
-]
-Unbroken = Annotated[float | None, Option(help="p: the chance that a pattern is left whole.", rich_help_panel=PAPER)]
-Lsh = Annotated[bool | None, Option("--lsh", help="Find match-sets by hashing.", rich_help_panel=PAPER)]
+def one_of(kind: type[StrEnum]) -> "Choice[str]":
+    """The type of an option that names a member of `kind`."""
+    return Choice([member.value for member in kind])
+
+
+def paths(required: bool) -> Callable[[Command], Command]:
+    """Files, or folders to read recursively."""
+    return argument("paths", nargs=-1, required=required, metavar="PATH..." if required else "[PATH]...")
+
+
+def constant(name: str, text: str, default: object = None, **settings: Any) -> Callable[[Command], Command]:
+    """One of a paper's constants. It is None unless it is given."""
+    return option(name, help=f"Paper: {text}", default=None, show_default=default and str(default), **settings)
+
+
+index = option("--index", "folder", type=Path, required=True, metavar="DIR", help="The index's folder.")
+out = option("--out", type=Path, metavar="DIR", help="Where the report goes.", show_default="a new folder")
+as_json = option("--json", "as_json", is_flag=True, help="Print one JSON document; write files only with --out.")
+export = option("--export", multiple=True, metavar="FORMATS", help="Also write any of coco,yolo,csv,masks,crops.")
+seed = option("--seed", type=IntRange(0), default=0, metavar="N", help="Draws other random partitions.")
+workers = option("--workers", type=IntRange(1), metavar="N", help="Threads.", show_default="one for each core")
+cluster = option("--cluster", metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")
+method = option(
+    "--method", type=one_of(Method), help="'paper' runs the published algorithm, with the options marked so."
+)
+features = option(
+    "--features",
+    metavar="NAMES",
+    help="Any of sift,mser,colour,dino; dino=MODEL takes a folder or a hub name.",
+    show_default="sift, or the index's",
+)
+
+
+def partition(command: Command) -> Command:
+    """Yuan and Wu's constants, which `partition_constants` takes."""
+    own: list[Callable[[Command], Command]] = [
+        constant("--grid", "subimages in a partition.", metavar="GxH"),
+        constant("--partitions", "K, the random partitions of each picture.", type=int),
+        constant("--epsilon", "the radius of a match-set.", type=float),
+        constant("--min-shared", "lambda, the primitives that matching subimages share.", type=int),
+        constant("--unbroken", "p, the chance that a pattern is left whole.", type=float),
+        constant("--lsh", "find match-sets by hashing.", is_flag=True),
+    ]
+    for decorate in reversed(own):
+        command = decorate(command)
+    return command
 
 
 def partition_constants(published: PartitionConstants, grid: str | None, **given: Any) -> PartitionConstants | None:

@@ -4,34 +4,37 @@ import contextlib
 import json
 import signal
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+from click import IntRange, command, option
 
 import motifind
 from motifind.cli import options, output
-from motifind.cli.index import Folder
 
 
+@command
+@options.paths(required=False)
+@option("--index", type=Path, metavar="DIR", help="The index's folder.", show_default="one in your data folder")
+@option("--port", type=IntRange(0, 65535), metavar="N", help="0 picks a free one.", show_default="8737")
+@option(
+    "--host", default="127.0.0.1", show_default=True, help="The address to listen on. Any but loopback needs a token."
+)
+@option("--token", is_flag=True, help="Ask for a token on loopback too, on a shared computer.")
+@option("--no-browser", is_flag=True, help="Only print the address.")
+@options.features
+@options.workers
 def serve(
-    paths: Annotated[
-        list[str] | None, Argument(metavar="[PATH]...", help="Files, or folders to read recursively.")
-    ] = None,
-    index: Annotated[
-        Path | None, Option(metavar="DIR", help="The index's folder.", show_default="one in your data folder")
-    ] = None,
-    port: Annotated[int | None, Option(min=0, max=65535, help="0 picks a free one.", show_default="8737")] = None,
-    host: Annotated[str, Option(help="The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
-    token: Annotated[bool, Option("--token", help="Ask for a token on loopback too, on a shared computer.")] = False,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
-    features: options.Features = None,
-    workers: options.Workers = None,
+    paths: tuple[str, ...],
+    index: Path | None,
+    port: int | None,
+    host: str,
+    token: bool,
+    no_browser: bool,
+    features: str | None,
+    workers: int | None,
 ) -> None:
-    """Open the browser app: browse patterns, draw a box, see the hits."""
+    """Open the browser app: see patterns, draw a box, see hits."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server = motifind.Server(
-        paths or (), index=index, features=features, host=host, port=port, token=token, workers=workers
-    )
+    server = motifind.Server(paths, index=index, features=features, host=host, port=port, token=token, workers=workers)
     with contextlib.suppress(KeyboardInterrupt), server:
         print(f"Index: {output.plain(server.index)}\nApp: {server.url}\nPress Ctrl+C to stop.", flush=True)
         if not no_browser:
@@ -39,12 +42,12 @@ def serve(
         server.wait()
 
 
-def review(
-    folder: Folder,
-    load: Annotated[Path | None, Option("--import", metavar="FILE", help="Add the decisions of this file.")] = None,
-    undo: Annotated[str | None, Option(metavar="ID", help="Withdraw a decision.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Export: print the document that --import reads.")] = False,
-) -> None:
+@command
+@options.index
+@option("--import", "load", type=Path, metavar="FILE", help="Add the decisions of this file.")
+@option("--undo", metavar="ID", help="Withdraw a decision.")
+@option("--json", "as_json", is_flag=True, help="Export: print the document that --import reads.")
+def review(folder: Path, load: Path | None, undo: str | None, as_json: bool) -> None:
     """List, export, import or undo the review decisions of an index."""
     from motifind.report.page import counted
 

@@ -9,6 +9,7 @@ from motifind.features.fusion import unit
 from motifind.likeness.field import Field
 
 PARTS = 12  # of a picture: more lets a smaller thing propose partners, at its square in time
+PROPOSING = 5  # of them, with the best matches: more starts kinds from fainter likenesses, and compares more pairs
 BLOCK = 4_000_000  # cosines at a time
 
 
@@ -32,13 +33,14 @@ class Gists:
         self._parts, self._settings = np.concatenate(gists), np.repeat(settings, PARTS)
 
     def pairs(self, least: float) -> list[tuple[int, int]]:
-        """For each part, its picture and the one that has its best match, if that reaches `least`. Best first."""
+        """Each picture with those that hold its parts' best matches, if they reach `least`. Best first."""
         cosines, partners = np.empty(len(self._parts)), np.empty(len(self._parts), int)
         step = BLOCK // len(self._parts) + 1
         for rows in (slice(start, start + step) for start in range(0, len(self._parts), step)):
             block = self._parts[rows] @ self._parts.T
             block[self._settings[rows, None] == self._settings] = -1
             cosines[rows], partners[rows] = block.max(1), block.argmax(1)
+        cosines[cosines < np.sort(cosines.reshape(-1, PARTS))[:, -PROPOSING].repeat(PARTS)] = -1
         best = np.argsort(-cosines, kind="stable")[: (cosines >= least).sum()]
         return list(dict.fromkeys((a, b) for a, b in np.sort(np.c_[best, partners[best]] // PARTS).tolist()))
 

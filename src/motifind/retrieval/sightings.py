@@ -21,7 +21,7 @@ DEEP_MATCHES = 24_000  # neighbours sought in all by a deeper search
 FEWEST = 80  # primitives that it asks for
 MAX_NEIGHBOURS = 4000
 UNSEEN = 2.5  # neighbours sought next for each clear sighting: a crowded search sees about half of the copies
-# The score that chance does not reach grows with the weight of the matches in a picture. docs/methods.md has the method.
+# The score that chance does not reach grows with the weight of the matches in a picture. See docs/methods.md.
 CHANCE_FLOOR, CHANCE_SLOPE = 1.15, 0.25
 
 
