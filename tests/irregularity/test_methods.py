@@ -144,3 +144,13 @@ def test_the_published_method_votes_for_the_stranger():
     assert inspect(tray(turn=5)[0], method="paper").verdict == "clean"
     assert inspect(np.zeros((99, 99)), method="paper").verdict == "not judged"
     assert not np.array_equal(found.heat, inspect(pixels, method="paper", sensitivity=2, seed=1).heat)
+
+
+def test_a_strong_stain_is_one_region_without_ripples_round_it():
+    y, x = np.mgrid[:480, :640]
+    weave = 130 + 35 * np.sin(x / 1.6) * np.sin(y / 1.6) + np.random.default_rng(0).normal(0, 6, x.shape)
+    stained = np.where(
+        (np.hypot(x - 400, y - 220) < 26)[..., None], 0.4 * weave[..., None] + (54, 42, 30), weave[..., None]
+    )
+    [region] = inspect(stained).regions
+    assert holds(region, (400, 220))

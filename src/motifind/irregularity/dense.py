@@ -13,7 +13,9 @@ from motifind.irregularity.threshold import in_threshold_units
 
 SMALLEST_SIDE = 36  # pixels: a smaller picture has too few cells to tell what is usual
 STREAK_STEP = 2  # the one reduction at which streaks count: threads make them at a finer one, objects at a coarser
-SPILL_CELLS = 3  # how far a cue's filters reach
+SPILL_CELLS = (
+    4  # how far a cue's filters reach: less leaves ripples round a strong flaw, more hides its weak neighbours
+)
 CORE = 0.6  # of the highest heat within that reach: lower outlines more of a flaw's fringe, and more beyond it
 FRINGE = 0.8  # the most heat that the surroundings of a flaw get from it; below 1, so that this alone marks nothing
 

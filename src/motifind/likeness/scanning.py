@@ -12,7 +12,7 @@ from motifind.features.tokens import DIMENSIONS
 SAMPLE = 6000  # tokens that tell what is usual in a collection
 WHITENING = 0.5  # the power of its variance by which an axis is discounted: 0 lets sky against grass decide, 1 noise
 SHRINKAGE = 0.1  # of a token's mean variance, added to each axis, since a small collection leaves most at 0
-BEST = 12  # tokens that make a picture's score: fewer finds smaller things, and more chance likenesses
+BEST = 8  # tokens that make a picture's score: fewer finds smaller things, and more chance likenesses
 
 
 class Usual:

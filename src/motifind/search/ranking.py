@@ -39,7 +39,7 @@ class Find:
     """One located instance."""
 
     corners: Array
-    """The query's box in the hit's working copy."""
+    """The query's box in the hit's working copy, or the outline that tokens gave."""
     mirrored: bool
     clarity: float
     """Of the weakest step from the query to here."""

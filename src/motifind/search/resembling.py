@@ -1,7 +1,8 @@
 """Search by tokens: rank every picture by its likeness to the query and its confirmed hits, then locate by votes."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,11 +18,12 @@ from motifind.storage.snapshot import Snapshot
 
 QUERY_TOKENS = 64  # about as many as an object has in an indexed picture
 FAINTEST = 8  # levels: a box whose pixels differ by less is blank
-EXPANSIONS = 16  # confirmed hits that join the query in the ranking
+EXPANSIONS = 24  # confirmed hits that join the query in the ranking
 EXAMPLES = 4  # of them, against which a region is judged
-GEOMETRY_WEIGHT = 1.0  # deviations of likeness that the logarithm of a picture's score by geometry is worth
+GEOMETRY_WEIGHT = 1.5  # deviations of likeness that the logarithm of a picture's score by geometry is worth
 CONFIRMING = 0.1  # on the way from a match to identity: the likeness that confirms a hit
 BESIDE = 0.45  # the same where geometry has confirmed some, whose precision a mere likeness must not spoil
+LENIENCY = 0.85  # of the cosine of a match: a query that is cut out of its picture matches less well
 AT_ONCE = 12  # pictures in which the query is located together
 
 Finds = Mapping[int, Sequence[Find]]
@@ -31,23 +33,21 @@ def resembling(
     snapshot: Snapshot, extractor: Blend, cutout: Cutout, rigid: tuple[Array, Finds], runner: Runner
 ) -> tuple[Array, Finds]:
     """The `rigid` scores and finds, with what tokens add to them."""
-    query, finds = _look(extractor, cutout), dict(rigid[1])
+    query, finds, by_geometry = _look(extractor, cutout), dict(rigid[1]), GEOMETRY_WEIGHT * np.log1p(rigid[0])
     fields = functools.partial(_field, snapshot, extractor.radius)
     clearest = sorted(finds, key=lambda number: -finds[number][0].clarity)[:EXPANSIONS]
     examples = [query, *(own.look(finds[n][0].corners) for n in clearest if len(own := fields(n)))]
-    scores = _scores(snapshot, examples) + GEOMETRY_WEIGHT * np.log1p(rigid[0])
+    scores = by_geometry + _scores(snapshot, examples)
     waiting = [number for number in np.argsort(-scores, kind="stable").tolist() if number not in finds]
-    locate = functools.partial(_located, examples[: 1 + EXAMPLES], BESIDE if finds else CONFIRMING)
-    spots: dict[int, list[Spot]] = {}
-    for batch in (waiting[start : start + AT_ONCE] for start in range(0, len(waiting), AT_ONCE)):
-        found = zip(batch, runner.map(lambda number: locate(fields(number)), batch), strict=True)
-        spots |= {number: own for number, own in found if own}
-        if spots.keys().isdisjoint(batch[AT_ONCE // 2 :]):
-            break
-    if spots and not finds:
+    least = fields(0).beyond_match(BESIDE if finds else CONFIRMING)
+    spots = _located(fields, examples[: 1 + EXAMPLES], waiting, least, runner)
+    if not finds:
         best = sorted((own[0] for own in spots.values()), key=lambda spot: -spot.likeness)[:EXPANSIONS]
-        scores = _scores(snapshot, [query, *(spot.look for spot in best)]) + GEOMETRY_WEIGHT * np.log1p(rigid[0])
-    return scores, finds | {n: [Find(spot.polygon, False, spot.likeness) for spot in own] for n, own in spots.items()}
+        scores = by_geometry + _scores(snapshot, [query, *(spot.look for spot in best)])
+    for number, own in spots.items():
+        if confirmed := [Find(spot.polygon, False, spot.likeness) for spot in own if spot.likeness >= least]:
+            finds[number] = confirmed
+    return scores, finds
 
 
 def _look(extractor: Blend, cutout: Cutout) -> Array:
@@ -73,9 +73,18 @@ def _scores(snapshot: Snapshot, examples: Sequence[Array]) -> Array:
     return scores
 
 
-def _located(examples: Sequence[Array], margin: float, field: Field) -> list[Spot]:
-    return [
-        spot
-        for spot in spots_like(field, examples, np.ones(len(field), bool))
-        if spot.likeness >= field.beyond_match(margin)
-    ]
+def _located(
+    fields: Callable[[int], Field], examples: Sequence[Array], pictures: list[int], least: float, runner: Runner
+) -> dict[int, list[Spot]]:
+    """What is like the examples in each of `pictures`, for as long as they keep reaching the likeness `least`."""
+
+    def spots_in(number: int) -> list[Spot]:
+        own = fields(number)
+        return spots_like(replace(own, alike=LENIENCY * own.alike), examples, np.ones(len(own), bool))
+
+    spots: dict[int, list[Spot]] = {}
+    for batch in (pictures[start : start + AT_ONCE] for start in range(0, len(pictures), AT_ONCE)):
+        spots |= {number: own for number, own in zip(batch, runner.map(spots_in, batch), strict=True) if own}
+        if not any(spots[number][0].likeness >= least for number in batch[AT_ONCE // 2 :] if number in spots):
+            break
+    return spots
