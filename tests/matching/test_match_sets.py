@@ -1,7 +1,5 @@
 """Match-sets whose radius each primitive sets for itself."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import scenes
@@ -36,7 +34,8 @@ def test_an_unrelated_picture_gives_few_strong_matches(photo):
 
 @pytest.mark.parametrize(("copies", "kept"), [(0, 0), (1, 1), (5, 5), (NEIGHBOURS, 0)])
 def test_a_few_copies_all_match_and_a_crowd_does_not(photo, copies, kept):
-    matches = match_sets(replace(photo[:1], mirrors=False), Encoded.joined([photo[:0], *[photo[:1]] * copies]))
+    matches = match_sets(photo[:1], Encoded.joined([photo[:0], *[photo[:1]] * copies]))
+    matches = matches[~matches.mirrored]
     assert sorted(matches.second) == list(range(kept)) and (matches.strength == 1).all()
 
 

@@ -26,16 +26,12 @@ class Encoded:
     """(n, 2) int8."""
     rarity: Array
     """(n,) uint8: 255 for a primitive that has few look-alikes in its own picture."""
-    mirrors: bool = True
-    """Whether mirrored matches can be told from the codes."""
 
     def __len__(self) -> int:
         return len(self.poses)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(
-            self.poses[chosen], self.codes[chosen], self.colours[chosen], self.rarity[chosen], self.mirrors
-        )
+        return type(self)(self.poses[chosen], self.codes[chosen], self.colours[chosen], self.rarity[chosen])
 
     @property
     def xy(self) -> Array:
@@ -55,7 +51,7 @@ class Encoded:
         """All of `parts`, in order."""
         columns = ([getattr(part, name) for part in parts] for name in ("poses", "codes", "colours", "rarity"))
         poses, codes, colours, rarity = map(np.concatenate, columns)
-        return cls(poses, codes, colours, rarity, parts[0].mirrors)
+        return cls(poses, codes, colours, rarity)
 
 
 def encode(extractor: Extractor, pixels: Array, budget: int) -> Encoded:

@@ -24,7 +24,7 @@ def is_distinct(first: Encoded, second: Encoded, matrix: Array, region: Array) -
         return False
     own, other = first[here], second[there]
     own = own[np.arange(0, len(own), len(own) // SAMPLE + 1)]
-    found = nearest(own.codes, other.codes, 4, first.mirrors)
+    found = nearest(own.codes, other.codes, 4)
     partners = other.poses[found.labels >> 1]
     errors = np.linalg.norm(partners[..., :2] - geometry.moved(matrix, own.xy)[:, None], axis=2)
     shared = ((errors < 3 + partners[..., 2]) & (found.distances < SHARED)).any(1).sum()

@@ -50,7 +50,7 @@ class Matches:
 
 def match_sets(first: Encoded, second: Encoded, radius: float = RADIUS) -> Matches:
     """Each primitive of `first`, in order, with those of `second` that are clearly nearer to it than strangers are."""
-    found = nearest(first.codes, second.codes, NEIGHBOURS, first.mirrors)
+    found = nearest(first.codes, second.codes, NEIGHBOURS)
     return within_radius(found, found.distances[:, YARDSTICKS].mean(1), radius, first.poses, second.poses.__getitem__)
 
 

@@ -55,7 +55,6 @@ class Lists:
         self,
         queries: Array,
         probes: Array | None,
-        mirrors: bool,
         best: Neighbours,
         first_number: int = 0,
         sign_changes: int = MAX_SIGN_CHANGES,
@@ -69,23 +68,23 @@ class Lists:
         if probes is None:
             for cell in range(len(self.starts) - 1):
                 only = np.full((len(queries), 1), cell, np.int32)
-                self.search(queries, only, mirrors, best, first_number, sign_changes, measured)
+                self.search(queries, only, best, first_number, sign_changes, measured)
             return
         if queries.shape[1] != self.codes.shape[1] or queries.shape[1] % 32:
             raise ValueError("Codes must have one length, a multiple of 32 bytes.")
         gaps, room = np.zeros(STRIDE, np.uint8), max(MAX_PASSED, 8 * best.labels.shape[1])
         _search(
-            queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs, int(mirrors),
+            queries, signatures(queries), probes, self.codes, self.starts, self.members, self.signs,
             1 / code_unit(queries.shape[1]) ** 2, first_number, sign_changes, int(measured * best.labels.shape[1]),
             gaps, gaps.view(np.uint64),
             np.empty((4, room + STRIDE), np.uint32), np.empty(sign_changes + 3, np.int64), best.labels, best.distances,
         )  # fmt: skip
 
 
-def nearest(queries: Array, codes: Array, k: int, mirrors: bool) -> Neighbours:
-    """The `k` nearest of all `codes`."""
+def nearest(queries: Array, codes: Array, k: int) -> Neighbours:
+    """The `k` nearest of all `codes`, plain or mirrored."""
     best = Neighbours.none(len(queries), k)
-    Lists.in_order(codes).search(queries, None, mirrors, best)
+    Lists.in_order(codes).search(queries, None, best)
     return best
 
 
@@ -108,10 +107,10 @@ def _sign_bits(codes: Array, signs: Array) -> None:
 @kernel
 def _search(
     queries: Array, query_signs: Array, probes: Array, codes: Array, starts: Array, members: Array, signs: Array,
-    mirrors: int, scale: float, first_number: int, sign_changes: int, measured: int, gaps: Array, words: Array,
+    scale: float, first_number: int, sign_changes: int, measured: int, gaps: Array, words: Array,
     work: Array, tally: Array, labels: Array, distances: Array,
 ) -> None:  # fmt: skip
-    flip = np.uint64(0xFFFFFFFF00000000) if mirrors else np.uint64(0)
+    flip = np.uint64(0xFFFFFFFF00000000)
     passed, slacks, chosen, measures = work[0], work[1], work[2], work[3]
     for q in range(len(queries)):
         count = 0
@@ -131,7 +130,7 @@ def _search(
         near, limit = np.uint64(0), distances[q, -1]
         for n in range(2 * count):  # without a branch, since which are near cannot be predicted
             passed[near] = n
-            near += np.uint64((np.float32(measures[n]) * scale < limit) & (n & 1 <= mirrors))
+            near += np.uint64(np.float32(measures[n]) * scale < limit)
         used, last = 0, distances.shape[1] - 1
         for n in range(last):
             used += distances[q, n] < np.float32(FAR)

@@ -48,6 +48,6 @@ def _with_ink(found: Encoded, extractor: Extractor, pixels: Array, budget: int) 
 
 
 def _rated(found: Encoded) -> Encoded:
-    distance = nearest(found.codes, found.codes[::SAMPLING].copy(), NEIGHBOUR, found.mirrors).distances[:, -1]
+    distance = nearest(found.codes, found.codes[::SAMPLING].copy(), NEIGHBOUR).distances[:, -1]
     rarity = np.interp(distance, (COMMON, RARE), (LEAST, 1))
     return replace(found, rarity=np.rint(255 * rarity).astype(np.uint8))

@@ -99,7 +99,6 @@ class InvertedFile:
                 lists.search(
                     codes,
                     probes if shelf.postings else None,
-                    query.mirrors,
                     best,
                     first,
                     effort.sign_changes,

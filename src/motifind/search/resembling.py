@@ -44,8 +44,8 @@ def resembling(
     if not finds:
         best = sorted((own[0] for own in spots.values()), key=lambda spot: -spot.likeness)[:EXPANSIONS]
         scores = by_geometry + _scores(snapshot, [query, *(spot.look for spot in best)])
-    for number, own in spots.items():
-        if confirmed := [Find(spot.polygon, False, spot.likeness) for spot in own if spot.likeness >= least]:
+    for number, found in spots.items():
+        if confirmed := [Find(spot.polygon, False, spot.likeness) for spot in found if spot.likeness >= least]:
             finds[number] = confirmed
     return scores, finds
 
