@@ -21,6 +21,7 @@ from motifind.options import Scope, require
 from motifind.results import Findings
 
 if TYPE_CHECKING:
+    from motifind.features.fusion import Blend
     from motifind.retrieval.inverted import InvertedFile
 
 SMALL_SET = 16  # pictures of which every pair is compared
@@ -68,7 +69,7 @@ def find_patterns(
     features = views[0].features if views else DEFAULT
     motifs = _copies(views, rules, runner, memory, index) if features.is_rigid else []
     if features.unposed:
-        memory.kinds = motifs = _with_kinds(views, rules, runner, memory)
+        memory.kinds = motifs = _with_kinds(features.unposed, views, rules, runner, memory)
         memory.last_number = number(motifs, memory.last_number)
     memory.save()
     return Findings(patterns_of(motifs), tuple(view.picture for view in views), votes=voting_maps(motifs))
@@ -89,13 +90,14 @@ def _copies(
     return motifs
 
 
-def _with_kinds(views: Sequence[View], rules: Rules, runner: Runner, memory: Memory) -> list[Motif]:
+def _with_kinds(extractor: "Blend", views: Sequence[View], rules: Rules, runner: Runner, memory: Memory) -> list[Motif]:
     """Complete the copies, collect what is like them, and start a kind from each likeness that is left."""
     from motifind.discovery import fusing, kinds
 
     known = [fusing.kind_of(motif) for motif in memory.motifs]
     seen = list(filter(fusing.is_seen, known))
-    fusing.complete(seen, runner)
+    if extractor.sees_objects:
+        fusing.complete(seen, runner)
     sorting = kinds.Sorting(views, known, rules.scope is Scope.WITHIN, runner)
     sorting.collect(seen)
     sorting.found()

@@ -40,6 +40,7 @@ class Dino:
     model: str | os.PathLike[str] = MODEL
 
     radius = 0.9
+    sees_objects = True
 
     @property
     def location(self) -> str:

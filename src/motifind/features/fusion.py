@@ -46,6 +46,11 @@ class Blend:
     def radius(self) -> float:
         return math.sqrt(sum(extractor.radius**2 for extractor in self.extractors) / len(self.extractors))
 
+    @property
+    def sees_objects(self) -> bool:
+        """Whether the parts of one object have like tokens, however they differ. Only such tokens improve on copies."""
+        return any(getattr(extractor, "sees_objects", False) for extractor in self.extractors)
+
     def __call__(self, pixels: Array, budget: int) -> Primitives:
         """At the places of the extractor that has the longest descriptors, each joined by the others' nearest."""
         parts = [_checked(extractor, pixels, budget) for extractor in self.extractors]

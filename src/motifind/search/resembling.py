@@ -33,6 +33,8 @@ def resembling(
     snapshot: Snapshot, extractor: Blend, cutout: Cutout, rigid: tuple[Array, Finds], runner: Runner
 ) -> tuple[Array, Finds]:
     """The `rigid` scores and finds, with what tokens add to them."""
+    if len(rigid[1]) > 1 and not extractor.sees_objects:  # one find may be just the query's own picture
+        return rigid
     query, finds, by_geometry = _look(extractor, cutout), dict(rigid[1]), GEOMETRY_WEIGHT * np.log1p(rigid[0])
     fields = functools.partial(_field, snapshot, extractor.radius)
     clearest = sorted(finds, key=lambda number: -finds[number][0].clarity)[:EXPANSIONS]
