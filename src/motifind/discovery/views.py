@@ -95,7 +95,7 @@ class View:
         """None if the source is offline, or no longer the picture that was indexed."""
         with contextlib.suppress(InputError):
             if isinstance(self.held, Held) or self.held.is_current(Path(self.picture.image or "")):
-                return Pyramid(self.cache.get(self.picture, self.source))
+                return Pyramid(self.cache.compared(self.picture, self.source, self.size))
         return None
 
 

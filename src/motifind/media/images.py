@@ -14,7 +14,8 @@ from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.settings import SharedSetting
 from motifind.media.limits import check_pixels
-from motifind.media.sizes import MAX_PIXELS, SLACK, oversized
+from motifind.media.pages import is_page
+from motifind.media.sizes import MAX_PIXELS, SLACK, oversized, page_size, working_size
 
 if TYPE_CHECKING:
     from PIL.TiffImagePlugin import TiffImageFile
@@ -66,12 +67,17 @@ def upright(image: Image.Image, sizing: Sizing, *, draft: bool) -> tuple[tuple[i
         image.load()  # a TIFF turns itself upright here, and then drops its orientation tag
         turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
         image = _eight_bit(image)
-        if oversized(image.size, wanted):
-            image = image.resize(wanted, Image.Resampling.BILINEAR, reducing_gap=2)
-    if turn is not None:
-        image = image.transpose(turn)
+        pixels = _fitted(image, wanted, turn)
+        if sizing is working_size and oversized(image.size, wanted) and is_page(pixels):
+            pixels = _fitted(image, page_size(*full), turn)
     sideways = turn in (_T.TRANSPOSE, _T.TRANSVERSE, _T.ROTATE_90, _T.ROTATE_270)
-    return (full[::-1] if sideways else full), _flattened(image)
+    return (full[::-1] if sideways else full), pixels
+
+
+def _fitted(image: Image.Image, wanted: tuple[int, int], turn: Image.Transpose | None) -> Array:
+    if oversized(image.size, wanted):
+        image = image.resize(wanted, Image.Resampling.BILINEAR, reducing_gap=2)
+    return _flattened(image if turn is None else image.transpose(turn))
 
 
 def from_array(array: Array) -> Image.Image:

@@ -14,7 +14,8 @@ from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.media import limits
 from motifind.media.images import Sizing
-from motifind.media.sizes import MAX_REDUCTION
+from motifind.media.pages import is_page
+from motifind.media.sizes import MAX_REDUCTION, SLACK, page_size, working_size
 from motifind.results import Picture
 
 PRINT_ZOOM = 300 / 72  # pixels for a point: text and drawings count as a scan of this resolution
@@ -37,10 +38,16 @@ def read_page(path: Path, number: int, sizing: Sizing) -> tuple[Picture, Array]:
     with _opened(path) as document:
         limits.check_page(number, len(document))
         page = document[number - 1]
-        with contextlib.closing(page.render(scale=_zoom(page, sizing), rev_byteorder=True)) as bitmap:
-            pixels = np.array(bitmap.to_numpy())
+        pixels = _rendered(page, zoom := _zoom(page, sizing))
+        if sizing is working_size and is_page(pixels) and (finer := _zoom(page, page_size)) > SLACK * zoom:
+            pixels = _rendered(page, finer)
         width, height = page.get_size()
     return Picture(str(path), round(width, 2), round(height, 2), page=number), pixels
+
+
+def _rendered(page: pdfium.PdfPage, zoom: float) -> Array:
+    with contextlib.closing(page.render(scale=zoom, rev_byteorder=True)) as bitmap:
+        return np.array(bitmap.to_numpy())
 
 
 @contextlib.contextmanager
