@@ -12,7 +12,7 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.media.pages import LINE_REACH, TALLEST, Layout, Window, is_page
+from motifind.media.pages import FAINTEST, GLANCE, INK, LINE_REACH, TALLEST, Layout, Window, is_page
 
 SPECIMENS = 800  # letters taken from the page: more fit closer, and take longer
 WIDEST = 2.0  # of a specimen, in heights of the usual letter
@@ -23,6 +23,8 @@ FAINT = 0.15  # the darkness below which a pixel has no say in a fit
 SCREEN = 12  # of its darkest pixels, which rule out most places for a specimen
 OVERLAP = 0.25  # of a letter's ink, that letters which fit better may have taken
 DOT = 0.4  # of the usual letter's height
+SOLID = 3.0  # in the same heights: a wider patch of ink is a figure. Less leaves the text on a stamp's emblem
+LEAST_INK = 1.8  # in those heights squared: a few letters' worth. More passes over small marks
 GHOST = 0.12  # the darkness that a letter which fits roughly leaves behind: higher takes faint ink along
 HIDDEN = 0.45  # the darkness of a letter under which nothing of the mark can be told
 FILL = 1.0  # pixels: the blur that fills in
@@ -35,10 +37,12 @@ class Lifted:
     pixels: Array
     marks: list[Window]
     layout: Layout
+    turned: bool = False
+    """Whether the layout is that of the page's transpose."""
 
     def in_text(self, points: Array) -> Array:
         """Which points lie in running text, and in no mark."""
-        within = self.layout.in_text(points)
+        within = self.layout.in_text(points[:, ::-1] if self.turned else points)
         for rows, columns in self.marks:
             within &= ((points < (columns.start, rows.start)) | (points > (columns.stop, rows.stop))).any(1)
         return within
@@ -49,12 +53,26 @@ def lifted(pixels: Array) -> Lifted | None:
     if not is_page(pixels):
         return None
     layout = Layout.of(pixels)
+    if not layout.runs_down:
+        return _along_lines(pixels, layout)
+    turned = cv2.transpose(pixels)
+    page = _along_lines(turned, Layout.of(turned))
+    return Lifted(cv2.transpose(page.pixels), [(across, down) for down, across in page.marks], page.layout, True)
+
+
+def _along_lines(pixels: Array, layout: Layout) -> Lifted:
+    """What seemed a mark is none if hardly anything is left of it."""
     marks = layout.marks()
-    if marks and layout.is_letter.any() and layout.height <= LARGEST_TEXT:
-        pixels, font = pixels.copy(), _Font.of(layout, marks)
-        for mark in marks:
-            pixels[mark] = _without(pixels[mark], font.text_in(layout, mark))
-    return Lifted(pixels, marks, layout)
+    if not marks or not layout.is_letter.any() or layout.height > LARGEST_TEXT:
+        return Lifted(pixels, marks, layout)
+    pixels, font, kept = pixels.copy(), _Font.of(layout, marks), []
+    paper, solid = np.median(pixels[::GLANCE, ::GLANCE], (0, 1)), round(SOLID * layout.height)
+    for mark in marks:
+        bare = _without(pixels[mark], font.text_in(layout, mark), paper, solid)
+        if (bare < (1 - FAINTEST) * paper).any(2).sum() >= LEAST_INK * layout.height**2:
+            pixels[mark] = bare
+            kept.append(mark)
+    return Lifted(pixels, kept, layout)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,15 +144,20 @@ def _repeats(kinds: Array) -> Array:
     return np.asarray(np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order]))[np.argsort(order)]
 
 
-def _without(pixels: Array, text: Array) -> Array:
-    """Ink multiplies, so a letter's pale edge is divided out. Its dark middle is filled in."""
+def _without(pixels: Array, text: Array, paper: Array, solid: int) -> Array:
+    """Ink multiplies, so a letter's pale edge is divided out. Its dark middle is filled in.
+
+    Any letter fits into a figure, so a patch of ink that is `solid` pixels across stays as it is.
+    """
+    inked = np.asarray((pixels < (1 - INK) * paper).any(2), np.uint8)
+    text = text * (1 - cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones((solid, solid), np.uint8)))
     clear = np.maximum(1 - text / HIDDEN, 0.02)[..., None] ** 2
-    paper = np.percentile(pixels[::2, ::2], 75, (0, 1))
     under = np.minimum(pixels / np.maximum(1 - text, 0.1)[..., None], paper)
     sums = cv2.GaussianBlur(np.dstack([under * clear, clear]).astype(np.float32), (0, 0), FILL)
     ink = paper - (clear * under + (1 - clear) * sums[..., :3] / sums[..., 3:])
-    real = np.clip(ink.max(2, keepdims=True) / (GHOST * paper.max() + 1) - 0.5, 0, 1)
-    return np.asarray(np.rint(paper - real * ink), np.uint8)
+    real = np.clip(ink.max(2, keepdims=True) / (GHOST * paper.max()) - 0.5, 0, 1)
+    touched = cv2.dilate(text, np.ones((5, 5), np.uint8))[..., None] > FAINT
+    return np.where(touched, np.rint(paper - real * ink).astype(np.uint8), pixels)
 
 
 @kernel

@@ -19,6 +19,7 @@ FAINTEST = 0.15  # the darkness of the palest mark: lower takes the print on the
 PALE = 0.65  # of the text's darkness
 THIN_SHARE = 0.5  # the least of a page's ink that is strokes. The rest may be figures
 SLOPES = np.linspace(-0.06, 0.06, 61)  # of the lines of a crooked scan
+SIDEWAYS = 1.5  # times better that blots must line up down the page than across, as those of a table may
 
 # Lengths from here on are in heights of the page's usual letter.
 USUAL_LETTERS = 130  # side by side, fill a page: the scale of one that has no text
@@ -77,13 +78,19 @@ class Layout:
         boxes, height = stats[:, :4].astype(np.int64), math.sqrt(grey.size) / USUAL_LETTERS
         sized = (boxes[:, 3] > 3) & (boxes[:, 3] < 4 * height)
         usual = float(np.median(boxes[sized, 3])) if sized.sum() >= FEWEST_LETTERS else height
-        slope = _slope(boxes[sized])
+        slope = _slope(boxes[sized])[0]
         is_letter = _in_lines(boxes, usual, slope)
         shapes = np.unique(boxes[:, 2:] @ (2**32, 2**16) + stats[:, 4] // math.ceil(usual / 3), return_inverse=True)[1]
         if is_letter.sum() < FEWEST_LETTERS:
             is_letter[:], usual = False, height
         is_type = np.bincount(shapes, is_letter)[shapes] >= TWINS
         return cls(darkness, labels, boxes, is_letter | is_type, is_type, usual, slope)
+
+    @property
+    def runs_down(self) -> bool:
+        """Whether the page lies on its side, so that this layout is wrong, and that of its transpose is right."""
+        boxes = self.boxes[self.boxes[:, 2:].min(1) > 3]
+        return len(boxes) >= FEWEST_LETTERS and _slope(boxes[:, [1, 0, 3, 2]])[1] > SIDEWAYS * _slope(boxes)[1]
 
     def in_text(self, points: Array) -> Array:
         """Which points lie in running text. Lettering that has a style of its own, as a logo's has, is none."""
@@ -93,7 +100,7 @@ class Layout:
         np.add.at(cells, (self.is_type[1:].astype(int), y, x), self.boxes[1:, 2:].prod(1))
         other, typed = (cv2.blur(plane, (2 * SPREAD + 1,) * 2) for plane in cells)
         x, y = np.clip(points // step, 0, np.subtract(typed.shape[::-1], 1)).astype(int).T
-        return np.asarray(typed > TYPE_SHARE * (other + typed) + 1e-3)[y, x]
+        return np.asarray((typed > TYPE_SHARE * (other + typed) + 1e-3)[y, x])
 
     def _pale(self) -> Array:
         """255 on ink that is far paler than the text, and not merely the edge of something darker."""
@@ -107,9 +114,10 @@ class Layout:
         foreign = ~self.is_letter & (self.boxes[:, 2:].max(1) > self.height / 2)
         foreign[0] = False
         ink, step = (255 * foreign).astype(np.uint8).take(self.labels) | self._pale(), max(round(self.height / 3), 1)
-        for shape in ((round(RULE * self.height), 1), (1, round(RULE * self.height))):
-            ink[cv2.blur(ink, shape) > 200] = 0
         coarse = cv2.resize(ink, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+        rule, inked = np.ones((1, round(RULE * self.height / step) | 1), np.uint8), (coarse > 0).view(np.uint8)
+        rules = [cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) for line in (rule, rule.T)]
+        coarse[np.any(rules, 0)] = 0
         side = round(SPREAD * self.height / step) | 1
         density = cv2.blur(coarse, (side, side))
         count, zones, stats, _ = cv2.connectedComponentsWithStats((density > 255 * SPARSE).view(np.uint8))
@@ -119,11 +127,13 @@ class Layout:
         return [np.s_[y : y + height, x : x + width] for x, y, width, height in (step * stats[best, :4]).tolist()]
 
 
-def _slope(boxes: Array) -> float:
-    """The slope along which the blots' bottoms crowd into the fewest rows."""
+def _slope(boxes: Array) -> tuple[float, float]:
+    """The slope along which the blots' bottoms crowd into the fewest rows, and how much more than by chance."""
     x, top, _, height = boxes.T
     rows = (top + height - SLOPES[:, None] * x + SLOPES[-1] * x.max(initial=0)).astype(int)
-    return float(SLOPES[np.argmax([np.square(np.bincount(row)).sum() for row in rows])])
+    pairs = [np.square(np.bincount(row)).sum() - len(row) for row in rows]
+    spread = np.std(top) if len(top) else 0
+    return float(SLOPES[np.argmax(pairs)]), float(max(pairs) * spread / max(len(top), 1) ** 2)
 
 
 def _in_lines(boxes: Array, usual: float, slope: float) -> Array:
