@@ -55,12 +55,16 @@ def _of_page(extractor: Extractor, page: Lifted, budget: int, keep: int | None) 
     share = primitive_budget(*reduced) / primitive_budget(*size)
     whole = cv2.resize(page.pixels, reduced, interpolation=cv2.INTER_AREA)
     found = _placed(_spent(extractor, whole, round(share * budget)), size[0] / reduced[0], (0, 0))
-    # A primitive that spans several letters has few look-alikes, yet any page has the same words.
-    found = _rare_first(replace(found, rarity=np.where(page.in_text(found.xy), round(255 * LEAST), found.rarity)))
+    found = _text_last(found, page)
     if page.marks:
         close = _of_marks(extractor, page, round(MARKS_SHARE * budget))
-        found = Encoded.joined([_rare_first(_rated(close, Encoded.joined([close, found]))), found])
+        found = Encoded.joined([_text_last(_rated(close, Encoded.joined([close, found])), page), found])
     return found[: round(share * (keep or budget))]
+
+
+def _text_last(found: Encoded, page: Lifted) -> Encoded:
+    """A primitive that spans several letters has few look-alikes, yet every page has the same words."""
+    return _rare_first(replace(found, rarity=np.where(page.in_text(found.xy), round(255 * LEAST), found.rarity)))
 
 
 def _of_marks(extractor: Extractor, page: Lifted, budget: int) -> Encoded:

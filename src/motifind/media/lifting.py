@@ -41,10 +41,11 @@ class Lifted:
     """Whether the layout is that of the page's transpose."""
 
     def in_text(self, points: Array) -> Array:
-        """Which points lie in running text, and in no mark."""
-        within = self.layout.in_text(points[:, ::-1] if self.turned else points)
+        """Which points lie in running text, and in no mark. A mark's rim, where letters are cut, is text."""
+        within, rim = self.layout.in_text(points[:, ::-1] if self.turned else points), self.layout.height
         for rows, columns in self.marks:
-            within &= ((points < (columns.start, rows.start)) | (points > (columns.stop, rows.stop))).any(1)
+            low, high = np.add((columns.start, rows.start), rim), np.subtract((columns.stop, rows.stop), rim)
+            within &= ((points < low) | (points > high)).any(1)
         return within
 
 
