@@ -100,6 +100,6 @@ def _with_ink(found: Encoded, extractor: Extractor, pixels: Array, budget: int) 
 
 def _rated(found: Encoded, among: Encoded | None = None) -> Encoded:
     sample = (found if among is None else among).codes[::SAMPLING].copy()
-    distance = nearest(found.codes, sample, NEIGHBOUR, found.mirrors).distances[:, -1]
+    distance = nearest(found.codes, sample, NEIGHBOUR).distances[:, -1]
     rarity = np.interp(distance, (COMMON, RARE), (LEAST, 1))
     return replace(found, rarity=np.rint(255 * rarity).astype(np.uint8))
