@@ -53,8 +53,8 @@ def stamped_files(folder, ink, suffix="jpg"):
     return truth
 
 
-def located(instances, truth):
-    return [iou(instance.polygon, truth[instance.image]) > 0.5 for instance in instances]
+def located(instances, truth, least=0.5):
+    return [iou(instance.polygon, truth[instance.image]) > least for instance in instances]
 
 
 @pytest.mark.parametrize(("ink", "suffix"), [(BLACK, "jpg"), (BLUE, "pdf")])
@@ -156,3 +156,12 @@ def test_a_copy_of_a_page_of_text_is_still_found():
     copy = cv2.resize(text_page(0), None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)
     [pattern] = motifind.discover([text_page(0), text_page(1), copy]).patterns
     assert sorted(instance.picture.source for instance in pattern.instances) == [0, 2]
+
+
+def test_a_stamp_over_text_serves_as_a_query(tmp_path):
+    truth = stamped_files(tmp_path, BLACK)
+    query, corners = stamped(text_page(3), BLACK, (1300, 900), 40)
+    with motifind.Index(tmp_path / "index") as index:
+        index.add(truth)
+        hits = index.search(query, (*corners.min(0), *corners.max(0)))
+        assert located([instance for hit in hits for instance in hit.instances], truth, 0.35) == [True] * 3

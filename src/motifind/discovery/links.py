@@ -28,6 +28,8 @@ MIN_WINDOWS = 7  # that even the best fit needs, and twice as many to start a pa
 MIN_SHARE = 0.2  # of the windows, to start a pattern: lower admits things that share only a frame
 STRONG_FIT = 15  # starts a pattern without those, as two views of a solid thing must
 KNOT = 20  # sizes of a primitive: the radius of a lead's densest part
+TEXT = 0.07  # the rarity below which a primitive is taken for running text
+STRAY = 5  # times the median distance from a fit's centre: lower cuts true fits in two
 HINT_REACH = 50  # pixels round the points that suggested a pair
 CONTEXT = 16.0  # pixels round the inliers that are compared too, in the picture that shows them smaller
 
@@ -96,7 +98,22 @@ def leads_between(pair: Pair) -> list[Lead]:
     if pair.hints is not None:
         low, high = pair.hints[0].min(0) - HINT_REACH, pair.hints[0].max(0) + HINT_REACH
         chosen = chosen[geometry.inside(geometry.rectangle(*low, *high), chosen.xy)]
-    return [Lead(first, second, fit) for fit in voted_fits(first, chosen, second)]
+    if (first.primitives.rarity < 255 * TEXT).sum() <= len(first.primitives) / 2:
+        return [Lead(first, second, fit) for fit in voted_fits(first, chosen, second)]
+    # On a page the marks vote apart from the text, whose chance matches would drown them.
+    text = chosen.rarity < 255 * TEXT
+    marks = (part for fit in voted_fits(first, chosen[~text], second) for part in _gathered(fit))
+    fits = sorted([*marks, *voted_fits(first, chosen[text], second)], key=lambda fit: -fit.score)
+    return [Lead(first, second, fit) for fit in fits]
+
+
+def _gathered(fit: Fit) -> list[Fit]:
+    """The fit, or its heart and its strays apart. On a page, a far match that agrees by chance bends a stamp's map."""
+    points, inliers = fit.points[0], fit.inliers
+    centre = np.quantile(points, 0.5, 0, weights=inliers.strength, method="inverted_cdf")
+    distances = np.linalg.norm(points - centre, axis=1)
+    strays = distances > STRAY * np.quantile(distances, 0.5, weights=inliers.strength, method="inverted_cdf")
+    return list(Fits(inliers, strays.astype(int), inliers.strength, MIN_FIT, 2)) if strays.any() else [fit]
 
 
 def remainder(lead: Lead, explained: Array) -> list[Lead]:

@@ -17,6 +17,7 @@ from motifind.features.tokens import Tokens
 from motifind.matching.canvas import Pyramid
 from motifind.matching.rarity import encode_rare_first
 from motifind.media.cache import PixelCache
+from motifind.media.lifting import lifted
 from motifind.media.sizes import listed_budget, primitive_budget
 from motifind.media.sources import InMemory, Source
 from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
@@ -114,8 +115,9 @@ def view_of(
 ) -> View:
     """Extract a decoded picture's primitives; if `lean`, only as many as an index keeps."""
     size = pixels.shape[1], pixels.shape[0]
-    cache.put(picture, pixels)
+    page = lifted(pixels)
+    cache.put(picture, page.pixels if page else pixels, bare=True)
     keep = listed_budget(*size) if lean else None
-    primitives = encode_rare_first(features.posed(lean), pixels, primitive_budget(*size), keep)
+    primitives = encode_rare_first(features.posed(lean), page or pixels, primitive_budget(*size), keep)
     tokens = Tokens.extracted(features.unposed, pixels) if features.unposed else None
     return View(picture, size, source, features, Held(primitives, tokens), cache, seed)

@@ -26,12 +26,14 @@ MARKS_SHARE = 0.25  # the most of a page's budget that its marks get
 MARK_ZOOM = 1.5  # more describes the small print of a stamp better, at its square in time
 
 
-def encode_rare_first(extractor: Extractor, pixels: Array, budget: int, keep: int | None = None) -> Encoded:
+def encode_rare_first(extractor: Extractor, pixels: Array | Lifted, budget: int, keep: int | None = None) -> Encoded:
     """A picture's primitives with their rarity. Common ones move back, so that a stamp outlasts the text round it.
 
     If only the best `keep` are wanted, the whole `budget` is spent only on a page of text, where the rare ones hide.
     The marks on a page are described without the text that runs through them, and come first.
     """
+    if isinstance(pixels, Lifted):
+        return _of_page(extractor, pixels, budget, keep)
     if page := lifted(pixels):
         return _of_page(extractor, page, budget, keep)
     return _rare_first(_spent(extractor, pixels, budget, keep))[:keep]

@@ -11,6 +11,7 @@ from motifind.arrays import Array
 from motifind.errors import QueryError
 from motifind.execution.runner import Runner
 from motifind.features.selection import Features
+from motifind.media.lifting import lifted
 from motifind.results import Box, Instance, Picture
 from motifind.search.query import Cutout, cut_out, described
 from motifind.search.ranking import Find, rank
@@ -55,7 +56,8 @@ def answer(
     runner: Runner,
 ) -> Answer:
     """Every confirmed hit and some guesses, or the best `top` of those."""
-    cutout = cut_out(picture, pixels, box)
+    page = lifted(pixels)  # a stamp is described as the index has it, without the text under it
+    cutout = cut_out(picture, page.pixels if page else pixels, box)
     if not len(snapshot):
         return Answer(picture.image, box, picture)
     scores, finds = ranker(snapshot, cutout, runner)
