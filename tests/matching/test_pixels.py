@@ -11,7 +11,7 @@ from motifind.matching import outline
 from motifind.matching.alignment import align
 from motifind.matching.canvas import Canvas, Pyramid
 from motifind.matching.correction import correction
-from motifind.matching.rarity import encode_rare_first
+from motifind.matching.rarity import rare_first, spent
 
 
 def two_views(layer):
@@ -22,7 +22,7 @@ def two_views(layer):
 
 
 def witness(pixels, matrix):
-    return outline.Witness(Pyramid(pixels), encode_rare_first(Sift(), pixels, 500), matrix)
+    return outline.Witness(Pyramid(pixels), rare_first(spent(Sift(), pixels, 500)), matrix)
 
 
 def test_the_correction_recovers_a_homography_despite_outliers():
@@ -89,7 +89,7 @@ def test_the_primitives_of_a_print_come_before_those_of_the_text_round_it():
     for y in range(20, 700, 22):
         cv2.putText(page, "abc cab bca " * 8, (y % 13, y), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (20, 20, 20), 1, cv2.LINE_AA)
     corners = paste(page, photo("camera"), (350, 350))
-    found = encode_rare_first(Sift(), page, 3000)
+    found = rare_first(spent(Sift(), page, 3000))
     on_print = geometry.inside(corners, found.xy)
     assert found.rarity[on_print].mean() > 200 > 80 > found.rarity[~on_print].mean()
     assert np.median(np.flatnonzero(on_print)) < len(found) / 6

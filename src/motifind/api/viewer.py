@@ -39,7 +39,7 @@ class Viewer:
 
     def crop(self, picture: Picture, quad: Polygon, size: tuple[int, int]) -> bytes:
         """A quadrilateral, such as an instance's `quad`, warped to an upright rectangle."""
-        pyramid = Pyramid(self._cache.get(picture, _file(picture)))
+        pyramid = Pyramid(self._cache.get(picture, lambda: decoder.pixels_of(picture, _file(picture))))
         return pixels.encoded(pixels.crop(pyramid, Instance(quad, 0, picture, False, quad), size))
 
     @staticmethod

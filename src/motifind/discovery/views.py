@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+import cv2
 import numpy as np
 
 from motifind import geometry
@@ -15,10 +16,11 @@ from motifind.features.encoding import Encoded, encode
 from motifind.features.selection import Features
 from motifind.features.tokens import Tokens
 from motifind.matching.canvas import Pyramid
-from motifind.matching.rarity import encode_rare_first
+from motifind.matching.describing import describe
+from motifind.media import decoder
 from motifind.media.cache import PixelCache
 from motifind.media.lifting import lifted
-from motifind.media.sizes import listed_budget, primitive_budget
+from motifind.media.sizes import listed_budget
 from motifind.media.sources import InMemory, Source
 from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
 from motifind.results import Picture
@@ -100,8 +102,15 @@ class View:
         """None if the source is offline, or no longer the picture that was indexed."""
         with contextlib.suppress(InputError):
             if isinstance(self.held, Held) or self.held.is_current(Path(self.picture.image or "")):
-                return Pyramid(self.cache.compared(self.picture, self.source, self.size))
+                return Pyramid(self.cache.get(self.picture, self._decoded))
         return None
+
+    def _decoded(self) -> Array:
+        """The pixels that the primitives describe. An index keeps the working size of the release that built it."""
+        pixels = decoder.pixels_of(self.picture, self.source)
+        if self.size != pixels.shape[1::-1]:
+            pixels = cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA)
+        return page.pixels if (page := lifted(pixels)) else pixels
 
 
 def view_of(
@@ -114,10 +123,7 @@ def view_of(
     lean: bool = False,
 ) -> View:
     """Extract a decoded picture's primitives; if `lean`, only as many as an index keeps."""
-    size = pixels.shape[1], pixels.shape[0]
-    page = lifted(pixels)
-    cache.put(picture, page.pixels if page else pixels, bare=True)
-    keep = listed_budget(*size) if lean else None
-    primitives = encode_rare_first(features.posed(lean), page or pixels, primitive_budget(*size), keep)
+    primitives, described = describe(features.posed(lean), pixels, lean)
+    cache.put(picture, described)
     tokens = Tokens.extracted(features.unposed, pixels) if features.unposed else None
-    return View(picture, size, source, features, Held(primitives, tokens), cache, seed)
+    return View(picture, (pixels.shape[1], pixels.shape[0]), source, features, Held(primitives, tokens), cache, seed)

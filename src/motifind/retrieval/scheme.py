@@ -8,8 +8,7 @@ from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.features.selection import DEFAULT, Features
 from motifind.features.tokens import Tokens
-from motifind.matching.rarity import encode_rare_first
-from motifind.media.sizes import listed_budget, primitive_budget
+from motifind.matching.describing import describe
 from motifind.retrieval import vocabulary as vocabularies
 from motifind.retrieval.inverted import postings
 from motifind.retrieval.vocabulary import Vocabulary
@@ -40,8 +39,7 @@ class CodeScheme:
     features: Features = DEFAULT
 
     def columns(self, pixels: Array) -> Arrays:
-        size, unposed = (pixels.shape[1], pixels.shape[0]), self.features.unposed
-        posed = encode_rare_first(self.features.posed(lean=True), pixels, primitive_budget(*size), listed_budget(*size))
+        posed, unposed = describe(self.features.posed(lean=True), pixels, lean=True)[0], self.features.unposed
         return posed.columns() | (Tokens.extracted(unposed, pixels).columns() if unposed else {})
 
     def samples(self, primitives: int) -> int:

@@ -12,6 +12,7 @@ from motifind.errors import QueryError
 from motifind.execution.runner import Runner
 from motifind.features.selection import Features
 from motifind.media.lifting import lifted
+from motifind.options import Method
 from motifind.results import Box, Instance, Picture
 from motifind.search.query import Cutout, cut_out, described
 from motifind.search.ranking import Find, rank
@@ -56,7 +57,8 @@ def answer(
     runner: Runner,
 ) -> Answer:
     """Every confirmed hit and some guesses, or the best `top` of those."""
-    page = lifted(pixels)  # a stamp is described as the index has it, without the text under it
+    # A stamp is described as the index has it, without the text under it.
+    page = lifted(pixels) if snapshot.method == Method.DEFAULT else None
     cutout = cut_out(picture, page.pixels if page else pixels, box)
     if not len(snapshot):
         return Answer(picture.image, box, picture)
