@@ -22,8 +22,7 @@ from motifind.features.informative import informative
 from motifind.features.mser import RADIUS
 from motifind.features.primitives import Primitives
 from motifind.features.sift import Sift
-from motifind.matching.rarity import encode_rare_first
-from motifind.media.sizes import listed_budget, primitive_budget
+from motifind.matching.describing import describe
 from motifind.options import PatchFilter, Rerank
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
 from motifind.retrieval.scheme import Arrays, SiftScheme
@@ -46,8 +45,7 @@ class FilteredSift(Sift):
 
 class FilteredScheme(SiftScheme):
     def columns(self, pixels: Array) -> Arrays:
-        size = pixels.shape[1::-1]
-        return encode_rare_first(FilteredSift(), pixels, primitive_budget(*size), listed_budget(*size)).columns()
+        return describe(FilteredSift(), pixels, lean=True)[0].columns()
 
 
 def indexed(suite: Suite, index: Path, scheme: SiftScheme, runner: Runner) -> Snapshot:
