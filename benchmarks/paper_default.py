@@ -25,7 +25,7 @@ from motifind.features.sift import Sift
 from motifind.matching.describing import describe
 from motifind.options import PatchFilter, Rerank
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
-from motifind.retrieval.scheme import Arrays, SiftScheme
+from motifind.retrieval.scheme import Arrays, CodeScheme
 from motifind.search.paper import PaperRanker, query_patches, word_file
 from motifind.search.query import described
 from motifind.search.ranking import rank
@@ -43,15 +43,15 @@ class FilteredSift(Sift):
         return found[informative(grey, found.xy, found.frames, PatchFilter())][:budget]
 
 
-class FilteredScheme(SiftScheme):
+class FilteredScheme(CodeScheme):
     def columns(self, pixels: Array) -> Arrays:
         return describe(FilteredSift(), pixels, lean=True)[0].columns()
 
 
-def indexed(suite: Suite, index: Path, scheme: SiftScheme, runner: Runner) -> Snapshot:
+def indexed(suite: Suite, index: Path, scheme: CodeScheme, runner: Runner) -> Snapshot:
     with catalogue.sole_writer(index):
         if not catalogue.exists(index):
-            catalogue.create(index, "default", scheme.name)
+            catalogue.create(index, "default", scheme.features.name, scheme.features.spelling)
         updating.update(index, scheme, suite.images, runner)
     return snapshot.load(index)
 
@@ -76,7 +76,7 @@ def with_filter(suite: Suite, folder: Path, runner: Runner) -> dict[str, list[fl
 
 
 def with_items(suite: Suite, folder: Path, runner: Runner) -> dict[str, list[float]]:
-    state, precisions = indexed(suite, folder / "default", SiftScheme(), runner), defaultdict(list)
+    state, precisions = indexed(suite, folder / "default", CodeScheme(), runner), defaultdict(list)
     shelves = [replace(shelf, columns=as_patches(shelf.columns), postings=None) for shelf in state.shelves]
     sift_words = WordFile(WordScheme(motifind.WordConstants()), None, shelves, len(state), runner)
     motifind.Index(folder / "unfiltered", method="paper", constants=UNFILTERED, workers=1).add(suite.images)
