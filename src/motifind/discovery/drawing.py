@@ -81,10 +81,9 @@ def redraw(motif: Motif) -> None:
 
 
 def finish(motifs: Sequence[Motif], runner: Runner) -> None:
-    """Give each instance of a solid thing an outline of its own. A quadrilateral is flat, and complete as it is."""
-    open_ones = [
-        (m, n) for m in motifs if len(m.outline) > 4 for n, member in enumerate(m.members) if member.outline is None
-    ]
+    """Give each instance of a solid thing an outline of its own. A flat one, as a quadrilateral is, is complete."""
+    solid = (motif for motif in motifs if len(motif.outline) > 4 and not motif.is_flat)
+    open_ones = [(motif, n) for motif in solid for n, member in enumerate(motif.members) if member.outline is None]
     jobs = [(motif.members[n].view, motif.polygon(motif.members[n])) for motif, n in open_ones]
     for (motif, n), outline in zip(open_ones, runner.map(_own_outline, jobs, "Outlining"), strict=True):
         motif.members[n] = replace(motif.members[n], outline=outline)

@@ -17,7 +17,6 @@ from motifind.execution.runner import Runner
 from motifind.likeness.extent import Sought, completed, snapped
 from motifind.likeness.spots import is_free, likeness
 
-FLAT = 0.75  # the agreement from which a motif's pixels have placed its edges better than tokens can
 SEEN = 0.7  # of a match: the likeness among copies below which tokens are blind to them, as to a small or faint mark
 SAME_EXTENT = 0.75  # intersection over union, from which tokens only confirm the outline of a quadrilateral
 
@@ -40,7 +39,7 @@ def complete(kinds: Sequence[Kind], runner: Runner) -> None:
     for place in (place for kind in kinds for place in kind.places):
         taken[place.view].append(place.polygon)
     for kind in kinds:
-        if kind.motif and kind.motif.agreement < FLAT:
+        if kind.motif and not kind.motif.is_flat:
             task = functools.partial(_completed, kind.examples(), len(kind.motif.outline) == 4)
             kind.places = list(runner.map(task, [(place, taken[place.view]) for place in kind.places]))
 

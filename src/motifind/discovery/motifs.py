@@ -15,6 +15,7 @@ SCENE_SHARE = 0.6  # of its picture: a motif this large is a scene, and what lie
 SETTING_SHARE = 0.2  # of its pictures: what lies in a motif this large is an object in a setting, not a detail
 SCENE_SAMPLE = 12  # members that tell those shares
 SAME_PLACE = 0.5  # of the smaller outline: two that overlap by more are one instance
+FLAT = 0.75  # the agreement from which a motif is a flat copy, whose pixels have placed its edges
 KEPT_INLIERS = 16
 
 
@@ -70,6 +71,10 @@ class Motif:
     @property
     def is_scene(self) -> bool:
         return self.fill > SCENE_SHARE
+
+    @property
+    def is_flat(self) -> bool:
+        return self.agreement >= FLAT
 
     @property
     def is_object(self) -> bool:
