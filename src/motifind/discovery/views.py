@@ -22,7 +22,7 @@ from motifind.media.cache import PixelCache
 from motifind.media.lifting import lifted
 from motifind.media.sizes import listed_budget
 from motifind.media.sources import InMemory, Source
-from motifind.partition.partitions import Grid, Partitions, content_rng, random_partitions
+from motifind.partition.partitions import Partitions, default_partitions
 from motifind.results import Picture
 from motifind.storage.segments import Rows
 
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from motifind.features.fusion import Blend
     from motifind.likeness.field import Field
 
-GRID: Grid = (4, 3)
-PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
 SEARCH_BUDGET = 400
 
 
@@ -83,7 +81,7 @@ class View:
 
     @functools.cached_property
     def partitions(self) -> Partitions:
-        return random_partitions(self.size, GRID, PARTITIONS, content_rng(self.seed, self.primitives.codes))
+        return default_partitions(self.size, self.seed, self.primitives.codes)
 
     def negative(self, polygon: Array) -> "View | None":
         """This view with light and dark exchanged, as a logo often is, described only near `polygon`."""

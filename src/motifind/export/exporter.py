@@ -1,5 +1,6 @@
 """Writing an export. A picture is decoded at most once, for all the formats that need its pixels."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from motifind.export.names import file_stem, slug
 from motifind.matching.canvas import Pyramid
 from motifind.media import decoder, stills
 from motifind.media.images import Sizing
+from motifind.media.sizes import size_within
 from motifind.results import Label, Picture
 
 LONGEST_SIDE = 27_000  # of an exported picture: with the decoder's slack, OpenCV can still warp it
@@ -62,7 +64,7 @@ class Exporter:
         try:
             copy = _plain_copy(picture) if with_image and own_size else None
             if cropped or (with_image and not copy) or (Format.MASKS in self.formats and not own_size):
-                rgb = self.load(picture, _export_size)
+                rgb = self.load(picture, functools.partial(size_within, LONGEST_SIDE))
                 size = rgb.shape[1], rgb.shape[0]
         except InputError as error:
             raise InputError(f"Cannot export {picture.image}; restore it, or export only csv. {error}") from error
@@ -79,11 +81,6 @@ class Exporter:
             name = f"{label.category:03}-{slug(label.name)}/{file_stem(label.picture)}-{number}.png"
             crop = pixels.own_crop(pyramid, label.picture, label.region)
             self.out.write(f"{FOLDER}/crops/{name}", pixels.encoded(crop, "PNG"))
-
-
-def _export_size(width: float, height: float) -> tuple[int, int]:
-    zoom = min(LONGEST_SIDE / max(width, height), 1)
-    return max(round(width * zoom), 1), max(round(height * zoom), 1)
 
 
 def _plain_copy(picture: Picture) -> tuple[str, bytes] | None:

@@ -11,6 +11,7 @@ from PIL import Image
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.matching.canvas import Canvas, Pyramid
+from motifind.media.sizes import size_within
 from motifind.results import Instance, Picture, Region
 
 Loader = Callable[[Picture], Array | None]
@@ -47,9 +48,8 @@ def own_crop(pixels: Pyramid, picture: Picture, region: Region) -> Array:
 
 def reduced(pixels: Array, longest: int) -> Array:
     """The picture, no larger than `longest` on either side."""
-    zoom = longest / max(pixels.shape[:2])
-    size = max(round(pixels.shape[1] * zoom), 1), max(round(pixels.shape[0] * zoom), 1)
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) if zoom < 1 else pixels
+    size = size_within(longest, pixels.shape[1], pixels.shape[0])
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA) if longest < max(pixels.shape[:2]) else pixels
 
 
 def coloured(heat: Array, top: float | None = None) -> Array:

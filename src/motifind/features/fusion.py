@@ -11,7 +11,7 @@ from motifind.arrays import Array
 from motifind.errors import ExtractorError
 from motifind.features import sift, tokens
 from motifind.features.mser import Mser
-from motifind.features.primitives import Extractor, Primitives, UnposedExtractor, interleaved
+from motifind.features.primitives import Extractor, Primitives, UnposedExtractor, interleaving
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Pool:
             elif len(found := _checked(extractor, pixels, budget)):
                 centred = found.descriptors - found.descriptors.mean(1, keepdims=True)  # codes keep signs, so need both
                 parts.append(Primitives(found.xy, spun(centred, sift.DIMENSIONS), found.frames))
-        return interleaved(parts)
+        return Primitives.joined(parts)[interleaving(parts)]
 
 
 @dataclass(frozen=True)

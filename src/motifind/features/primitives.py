@@ -1,6 +1,6 @@
 """Visual primitives, and the seam behind which they are extracted."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -57,10 +57,9 @@ class Primitives:
         return angles
 
 
-def interleaved(parts: Sequence[Primitives]) -> Primitives:
-    """All of `parts`, each of which has its most useful first, so that any first few draw on all of them."""
-    standing = np.concatenate([np.linspace(0, 1, len(part)) for part in parts])
-    return Primitives.joined(parts)[np.argsort(standing, kind="stable")]
+def interleaving(parts: Sequence[Sized]) -> Array:
+    """An order of the joined `parts`, each with its most useful first, in which any first few draw on all of them."""
+    return np.argsort(np.concatenate([np.linspace(0, 1, len(part)) for part in parts]), kind="stable")
 
 
 class Extractor(Protocol):

@@ -8,7 +8,7 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
-from motifind.features.primitives import Primitives, interleaved
+from motifind.features.primitives import Primitives, interleaving
 
 WHOLE_PIXELS = 1_700_000  # a picture up to this size is not cut
 TILE = 1100  # the longest side of a tile without its margin
@@ -39,4 +39,4 @@ def tiled(extract: Callable[[Array, int], Primitives], pixels: Array, budget: in
     coarse = tiled(extract, cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), budget // 2, runner)
     coarse = coarse.placed(np.divide((width, height), size), np.zeros(2))
     parts.append(coarse[coarse.sizes >= FINE_SIZE][: budget - sum(map(len, parts))])
-    return interleaved(parts)
+    return Primitives.joined(parts)[interleaving(parts)]

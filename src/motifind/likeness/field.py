@@ -14,9 +14,8 @@ from motifind.arrays import Array
 from motifind.features.encoding import decode
 from motifind.features.fusion import unit
 from motifind.features.tokens import Tokens
-from motifind.partition.partitions import Partitions, content_rng, random_partitions
+from motifind.partition.partitions import Partitions, default_partitions
 
-GRID, PARTITIONS = (4, 3), 24
 CELLS = 4  # of a map, from one token to the next
 SPREAD = 0.4  # of the same distance: the sigma over which a token's value reaches in a map
 GROUND_SHARE = 0.06  # of the tokens along the edges: what looks like so many is a sky, a wall or a table
@@ -48,7 +47,7 @@ class Field:
 
     @functools.cached_property
     def partitions(self) -> Partitions:
-        return random_partitions(self.size, GRID, PARTITIONS, content_rng(self.seed, self.vectors[:1]))
+        return default_partitions(self.size, self.seed, self.vectors[:1])
 
     @functools.cached_property
     def rim(self) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.features.colour import colours_at
 from motifind.features.encoding import Encoded, encode
-from motifind.features.primitives import Extractor
+from motifind.features.primitives import Extractor, interleaving
 from motifind.matching.rarity import LEAST, rare_first, rated, spent
 from motifind.media.lifting import Lifted, lifted
 from motifind.media.sizes import listed_budget, primitive_budget, text_size
@@ -56,8 +56,7 @@ def _of_marks(extractor: Extractor, page: Lifted, budget: int) -> Encoded:
         crop = cv2.resize(page.pixels[rows, columns], None, fx=MARK_ZOOM, fy=MARK_ZOOM, interpolation=cv2.INTER_CUBIC)
         wanted = min(round(math.sqrt(crop.size / 3)), budget // len(page.marks) + 1)
         parts.append(_placed(encode(extractor, crop, wanted), 1 / MARK_ZOOM, (columns.start, rows.start)))
-    standing = np.concatenate([np.linspace(0, 1, len(part)) for part in parts])
-    found = Encoded.joined(parts)[np.argsort(standing, kind="stable")]
+    found = Encoded.joined(parts)[interleaving(parts)]
     return replace(found, colours=colours_at(page.pixels, found.poses))
 
 

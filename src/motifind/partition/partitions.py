@@ -12,6 +12,8 @@ from motifind.geometry import Size
 
 Grid = tuple[int, int]
 """G and H: subimages along the picture's longer side, and along its shorter one."""
+GRID: Grid = (4, 3)
+PARTITIONS = 24  # K: more steadies the votes, at a cost in proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,11 @@ def random_partitions(size: Size, grid: Grid, count: int, rng: np.random.Generat
 def content_rng(seed: int, descriptors: Array) -> np.random.Generator:
     """Randomness that follows a picture's content, so that neither its name nor its place in the input matters."""
     return np.random.default_rng([seed, zlib.crc32(descriptors[:64].tobytes())])
+
+
+def default_partitions(size: Size, seed: int, descriptors: Array) -> Partitions:
+    """Those of the default method, for a picture with these descriptors."""
+    return random_partitions(size, GRID, PARTITIONS, content_rng(seed, descriptors))
 
 
 def unbroken_probability(pattern: Size, size: Size, grid: Grid) -> float:
