@@ -80,6 +80,26 @@ def test_a_job_is_cancelled_and_then_resumed(api, tmp_path, monkeypatch):
     assert api.read("status")["pictures"] == 6
 
 
+def test_a_new_index_outlasts_a_first_run_that_is_cancelled(serving, tmp_path, monkeypatch):
+    gate, add = threading.Event(), motifind.Index.add
+    monkeypatch.setattr(motifind.Index, "add", lambda *given, **options: gate.wait(60) and add(*given, **options))
+    with serving(tmp_path / "album", index="new") as api:
+        api.delete("jobs/1")
+        gate.set()
+        assert (api.settled()["state"], api.read("status")["pictures"]) == ("cancelled", 0)
+        api.post("jobs/update")
+        assert (api.settled()["state"], api.read("status")["pictures"]) == ("done", 5)
+
+
+def test_an_empty_folder_is_served_until_it_has_pictures(serving, tmp_path):
+    (tmp_path / "later").mkdir()
+    with serving(tmp_path / "later", index="new") as api:
+        assert (api.settled()["state"], api.read("status")["pictures"]) == ("failed", 0)
+        save(scene(10), tmp_path / "later" / "new.png")
+        api.post("jobs/update")
+        assert (api.settled()["state"], api.read("status")["pictures"]) == ("done", 1)
+
+
 def test_an_added_upload_stays_inside_the_index(api, tmp_path):
     content = save(scene(10, astronaut=(240, 180)), tmp_path / "query.png").read_bytes()
     upload = api.post("pictures", params={"name": "../../out.png"}, content=content).json()

@@ -99,6 +99,12 @@ class Index:
         """Let go of the mapped files. Every change is already on disk."""
         self._last = None
 
+    def create(self) -> None:
+        """Make an empty index, unless there is one. It stays whatever becomes of the first `add`."""
+        if not catalogue.exists(self.path):
+            with catalogue.sole_writer(self.path):
+                self._opened_to_write()
+
     def add(
         self, paths: Paths = (), *, progress: Progress | None = None, cancelled: Cancelled | None = None
     ) -> Changes:
@@ -107,10 +113,7 @@ class Index:
         if not named:
             self._snapshot()
         with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled, self._cluster) as runner:
-            if not catalogue.exists(self.path):
-                self._create()
-            if (state := self._snapshot()).method == Method.PAPER:
-                recorded.record(self.path, self._constants)
+            state = self._opened_to_write()
             return updating.update(self.path, _scheme(state.method, self.path, self._own(state)), named, runner)
 
     def remove(self, paths: Paths) -> Changes:
@@ -214,6 +217,13 @@ class Index:
 
     def _own(self, state: Snapshot, extracting: bool = True) -> Features:
         return features_of(state, self._features, extracting)
+
+    def _opened_to_write(self) -> Snapshot:
+        if not catalogue.exists(self.path):
+            self._create()
+        if (state := self._snapshot()).method == Method.PAPER:
+            recorded.record(self.path, self._constants)
+        return state
 
     def _create(self) -> None:
         method = self._method or Method.DEFAULT

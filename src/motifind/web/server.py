@@ -26,7 +26,7 @@ from motifind.web.workspace import Workspace
 PathLike = str | os.PathLike[str]
 
 PORT = 8737  # the same each time, so that bookmarks last
-POLL = 0.02  # seconds
+POLL = 0.2  # seconds
 
 
 class Server:
@@ -100,7 +100,7 @@ class Server:
     def wait(self) -> None:
         """Block until the process is interrupted."""
         while self._thread.is_alive():
-            time.sleep(10 * POLL)
+            time.sleep(POLL)
 
 
 def _lasting_folder(paths: Sequence[Path], features: Features) -> Path:
@@ -123,21 +123,15 @@ def _listening(host: str, port: int | None) -> socket.socket:
 
 
 def _open(workspace: Workspace) -> None:
-    """Start indexing the paths, and return as soon as there is an index to show, even an empty one."""
+    """See that there is an index to show, even an empty one, and start indexing the paths."""
     if not workspace.paths:
         workspace.review()
-        return
-    if not any(map(os.path.exists, workspace.paths)):
-        with contextlib.suppress(motifind.StorageError):
+    elif any(map(os.path.exists, workspace.paths)):
+        workspace.index.create()
+        workspace.review()
+        workspace.jobs.start("update", functools.partial(workspace.update, workspace.paths))
+    else:
+        try:
             workspace.review()  # an index outlives an unmounted folder
-            return
-        raise motifind.InputError(f"There is no {workspace.paths[0]}; check the path.")
-    job = workspace.jobs.start("update", functools.partial(workspace.update, workspace.paths))
-    while True:
-        ended = job.outcome is not None
-        with contextlib.suppress(motifind.StorageError):
-            workspace.review()
-            return
-        if ended:
-            raise motifind.StorageError(job.message)
-        time.sleep(POLL)
+        except motifind.StorageError:
+            raise motifind.InputError(f"There is no {workspace.paths[0]}; check the path.") from None
