@@ -7,8 +7,9 @@ import motifind
 
 ROWS = [
     {"arrays", "errors"},
-    {"geometry", "options"},
-    {"results", "execution"},
+    {"execution", "options"},
+    {"geometry"},
+    {"results"},
     {"media"},
     {"features"},
     {"matching"},

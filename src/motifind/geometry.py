@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.execution.kernel import kernel
 
 NO_POLYGON = np.empty((0, 2), np.float32)
+ORIGIN = np.zeros(2)
 _COMPASS = np.stack([np.cos(np.arange(8) * np.pi / 4), np.sin(np.arange(8) * np.pi / 4)], 1)
 Size = tuple[float, float]
 """Width and height."""
@@ -15,16 +17,21 @@ Size = tuple[float, float]
 
 def moved(matrix: Array, points: Array) -> Array:
     """`points` under a 3 x 3 homography."""
-    projected = points @ matrix[:, :2].T + matrix[:, 2]
-    result: Array = projected[:, :2] / projected[:, 2:]
-    return result
+    if not len(points):
+        return np.empty((0, 2))
+    return np.asarray(cv2.perspectiveTransform(np.asarray(points, float)[None], matrix)[0])
 
 
 def scaling(zoom: float | Array, shift: float | Array = 0.0) -> Array:
     """The homography `point * zoom + shift`."""
-    matrix = np.eye(3)
-    matrix[[0, 1], [0, 1]], matrix[:2, 2] = zoom, shift
+    matrix = np.zeros((3, 3))
+    matrix.ravel()[:5:4], matrix[:2, 2], matrix[2, 2] = zoom, shift, 1
     return matrix
+
+
+def inverse(matrix: Array) -> Array:
+    """The homography that leads back; all zeros for one that collapses the plane."""
+    return cv2.invert(np.asarray(matrix, float))[1]
 
 
 def _derivatives(matrix: Array, point: Array) -> tuple[float, float, float, float]:
@@ -75,7 +82,7 @@ def area(polygon: Array) -> float:
 def centre(polygon: Array) -> Array:
     """The centre of mass, or the mean of the corners for a polygon without area."""
     m = cv2.moments(np.ascontiguousarray(polygon, np.float32)[:, None])
-    return np.asarray(np.divide((m["m10"], m["m01"]), m["m00"]) if m["m00"] > 1e-6 else polygon.mean(0))
+    return np.array((m["m10"] / m["m00"], m["m01"] / m["m00"]) if m["m00"] > 1e-6 else polygon.mean(0))
 
 
 def grown(polygon: Array, factor: float) -> Array:
@@ -90,49 +97,63 @@ def padded(points: Array, margin: float) -> Array:
     return hull((hull(points)[:, None] + margin * _COMPASS).reshape(-1, 2))
 
 
-def _sides(polygon: Array) -> Array:
-    """A convex polygon's sides as rows (a, b, c), with a x + b y + c >= 0 inside."""
-    corners = np.asarray(polygon, float)
-    along = np.concatenate([corners[1:], corners[:1]]) - corners
-    offsets = along[:, 1] * corners[:, 0] - along[:, 0] * corners[:, 1]
-    sides: Array = np.stack([-along[:, 1], along[:, 0], offsets], 1) * np.sign(offsets.sum())
-    return sides
-
-
 def inside(polygon: Array, points: Array) -> Array:
     """Which of `points` lie in a convex polygon."""
-    if area(polygon) == 0:
-        return np.zeros(len(points), bool)
-    sides = _sides(polygon)
-    return np.asarray((sides[:, :2] @ points.T + sides[:, 2:]).min(0) >= 0)
+    held = np.zeros(len(points), bool)
+    _mark_inside(_wound(polygon), np.ascontiguousarray(points.T, np.float32), held)
+    return held
 
 
 def intersection(first: Array, second: Array) -> Array:
-    """What two convex polygons share (Sutherland and Hodgman). Quickest when `second` has the fewer sides."""
-    if area(first) == 0 or area(second) == 0:
-        return NO_POLYGON
-    corners, sides = np.asarray(first, float), _sides(second)
-    depths = sides[:, :2] @ corners.T + sides[:, 2:]
-    if depths.min() >= 0:
-        return corners
-    if (depths.max(1) <= 0).any():
-        return NO_POLYGON
-    for side in sides[depths.min(1) < 0]:
-        depth = corners @ side[:2] + side[2]
-        following = np.arange(1, len(corners) + 1) % max(len(corners), 1)
-        crosses = (depth < 0) != (depth[following] < 0)
-        share = depth / np.where(crosses, depth - depth[following], 1)
-        cuts = corners + share[:, None] * (corners[following] - corners)
-        corners = np.stack([corners, cuts], 1)[np.stack([depth >= 0, crosses], 1)]
-    return corners
+    """What two convex polygons share (Sutherland and Hodgman)."""
+    corners = np.empty((2, len(first) + len(second), 2))
+    corners[0, : len(first)] = first
+    shared = corners[0, : _clip(_wound(second), len(first), corners[0], corners[1])]
+    return shared if area(shared) else NO_POLYGON
+
+
+def _wound(polygon: Array) -> Array:
+    """The corners, in the order that has the inside at a positive `_depth`. None for a polygon without area."""
+    signed = cv2.contourArea(np.asarray(polygon, np.float32), oriented=True) if len(polygon) > 2 else 0
+    return np.ascontiguousarray(polygon[:: 1 if signed > 0 else -1] if signed else NO_POLYGON, float)
+
+
+def _depth(polygon: Array, side: int, x: float, y: float) -> float:
+    """How far a point lies within the side that ends at corner `side`, times that side's length."""
+    x0, y0, x1, y1 = polygon[side - 1, 0], polygon[side - 1, 1], polygon[side, 0], polygon[side, 1]
+    depth: float = (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)
+    return depth
+
+
+@kernel
+def _mark_inside(polygon: Array, points: Array, held: Array) -> None:
+    for side in range(len(polygon)):
+        for n in range(len(held)):
+            held[n] = (held[n] | (side == 0)) & (_depth(polygon, side, points[0, n], points[1, n]) >= 0)
+
+
+@kernel
+def _clip(polygon: Array, count: int, corners: Array, kept: Array) -> int:
+    """Cut the first `count` of `corners` along each side of `polygon`. Returns how many corners are left."""
+    for side in range(len(polygon)):
+        left = 0
+        for n in range(count):
+            here, ahead = corners[n], corners[(n + 1) % count]
+            depth, following = _depth(polygon, side, here[0], here[1]), _depth(polygon, side, ahead[0], ahead[1])
+            for share, wanted in ((0.0, depth >= 0), (depth / (depth - following), depth * following < 0)):
+                if wanted and left < len(kept):
+                    for axis in range(2):
+                        kept[left, axis] = here[axis] + share * (ahead[axis] - here[axis])
+                    left += 1
+        count = left
+        for n in range(count):
+            corners[n, 0], corners[n, 1] = kept[n, 0], kept[n, 1]
+    return count if len(polygon) else 0
 
 
 def covered(polygon: Array, by: Array) -> float:
     """The share of a convex polygon that lies inside another."""
-    if not len(polygon) or not len(by) or (polygon.min(0) > by.max(0)).any() or (polygon.max(0) < by.min(0)).any():
-        return 0.0
-    shared = cv2.intersectConvexConvex(np.asarray(polygon, np.float32), np.asarray(by, np.float32))[0]
-    return float(np.clip(shared / max(area(polygon), 1e-9), 0, 1))
+    return min(area(intersection(polygon, by)) / max(area(polygon), 1e-9), 1)
 
 
 def overlap(first: Array, second: Array) -> float:
@@ -142,10 +163,11 @@ def overlap(first: Array, second: Array) -> float:
 
 def plausible(matrix: Array, polygon: Array, max_stretch: float = 4.0) -> bool:
     """Whether a homography could be a view of `polygon`: it neither folds, collapses nor sends it to infinity."""
-    depths = (polygon @ matrix[2, :2] + matrix[2, 2]).tolist()
+    (g, h, i), (xs, ys) = matrix[2].tolist(), polygon.T.tolist()
+    depths = [g * x + h * y + i for x, y in zip(xs, ys, strict=True)]
     if not depths or not min(depths) * max(depths) > 0 or not 1 / 3 < min(depths) / max(depths) < 3:
         return False
-    a, b, c, d = _derivatives(matrix, polygon.sum(0) / len(polygon))
+    a, b, c, d = _derivatives(matrix, np.array([sum(xs) / len(xs), sum(ys) / len(ys)]))
     return a * a + b * b + c * c + d * d < (max_stretch + 1 / max_stretch) * abs(a * d - b * c)
 
 

@@ -57,7 +57,7 @@ def test_calls_from_several_threads_agree(folder):
 
 
 def test_nothing_is_verified_without_votes(folder, monkeypatch):
-    monkeypatch.setattr(links, "vote_on_matches", lambda _, __, ends, ___: np.zeros(len(ends[0])))
+    monkeypatch.setattr(links, "vote_on_matches", lambda _, __, matches: np.zeros(len(matches)))
     assert not motifind.discover(folder[0]).patterns
 
 

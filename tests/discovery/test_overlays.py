@@ -8,8 +8,8 @@ from scenes import clutter, iou, paste
 import motifind
 from motifind import geometry
 from motifind.discovery.overlays import MIN_LEAD
-from motifind.matching.canvas import Pyramid
 from motifind.matching.template import Template
+from motifind.media.pyramid import Pyramid
 
 
 def mark(word, ink=255):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -33,6 +34,17 @@ def _rescale(table: np.ndarray, factor: float, offset: int, out: np.ndarray) -> 
         for x in range(table.shape[1]):
             out[y, x] = _term(table[y, x], factor, offset)
     return table.size
+
+
+class _Line(NamedTuple):
+    factor: float
+    offsets: np.ndarray
+
+
+@kernel
+def _follow(line: _Line, out: np.ndarray) -> None:
+    for n in range(len(out)):
+        out[n] = _term(n, line.factor, line.offsets[n])
 
 
 @kernel
@@ -87,6 +99,22 @@ def test_arrays_shapes_and_scalars_arrive_as_given(dtype, rows):
     table, out = np.arange(rows * 3, dtype=dtype).reshape(rows, 3), np.zeros((rows, 3))
     assert _rescale(table, np.float64(0.5), np.int32(-7), out) == rows * 3
     np.testing.assert_array_equal(out, table * 0.5 - 7)
+
+
+def test_a_named_tuple_arrives_whole_and_is_checked():
+    _follow(_Line(0.5, np.array([3, 2, 1])), out := np.zeros(3))
+    assert out.tolist() == [3, 2.5, 2]
+    with pytest.raises(ValueError, match="C-contiguous"):
+        _follow(_Line(0.5, np.arange(6)[::2]), out)
+
+
+def test_a_kernel_is_compiled_again_when_a_file_that_it_calls_is_edited(tmp_path):
+    script = SCRIPT.replace("@kernel", "from motifind.extra import mix\n@kernel")
+    script = script.replace("import sys", "import sys, motifind; motifind.__path__.append(sys.path[0])")
+    (tmp_path / "script.py").write_text(script.replace("values[0] + values[1]", "mix(values[0], values[1])"))
+    for body, printed in (("a * b", "10 True"), ("a // b", "2 True")):
+        (tmp_path / "extra.py").write_text(f"def mix(a, b): return {body}")
+        assert run(tmp_path) == printed
 
 
 @pytest.mark.parametrize(("function", "argument"), [(_allocate, np.zeros(2, int)), (_raise, 1)])

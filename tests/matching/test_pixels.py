@@ -8,10 +8,11 @@ from scenes import clutter, iou, paste, photo
 from motifind import geometry
 from motifind.features.sift import Sift
 from motifind.matching import outline
-from motifind.matching.alignment import align
-from motifind.matching.canvas import Canvas, Pyramid
-from motifind.matching.correction import correction
+from motifind.matching.alignment import Target, align
+from motifind.matching.canvas import Canvas
+from motifind.matching.correction import correct
 from motifind.matching.rarity import rare_first, spent
+from motifind.media.pyramid import Pyramid
 
 
 def two_views(layer):
@@ -31,8 +32,9 @@ def test_the_correction_recovers_a_homography_despite_outliers():
     peaks = np.tile(np.float32([0, 0, 1, 0, 1, 1, 1]), (120, 1))
     peaks[:, :2] = 1000 * (geometry.moved(np.eye(3) + change / 1000, places) - places)
     peaks[:20, :2] += rng.uniform(2, 3, (20, 2))
-    found, errors = correction(places, peaks)
-    assert found == pytest.approx(change, abs=0.03)
+    system, errors = np.empty((8, 9)), np.empty((120, 2))
+    correct(places, peaks, np.empty((11, 240), np.float32), system, errors)
+    assert system[:, 8] == pytest.approx(change.take([2, 0, 1, 5, 3, 4, 6, 7]), abs=0.03)
     assert np.abs(errors[20:]).max() < 0.05 < 1.5 < np.abs(errors[:20]).min()
 
 
@@ -42,6 +44,23 @@ def test_alignment_pulls_a_rough_map_onto_the_copy():
     assert np.abs(geometry.moved(found.matrix, a - 0.5) + 0.5 - b).max() < 1
     assert found.share > 0.7
     assert found.extent > 0.9
+
+
+def test_a_target_gives_each_picture_what_it_would_alone():
+    first, second, a, _, truth = two_views(photo("astronaut"))
+    small = Pyramid(cv2.resize(second, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA))
+    others = [(Pyramid(second), truth), (small, geometry.scaling(0.25, -0.375) @ truth)] * 2
+    target = Target(Pyramid(first), a)
+    scores = [target.align(*other).score for other in others]
+    assert scores == [align(Pyramid(first), *other, a).score for other in others]
+    assert scores[0] > 2 * scores[1] > 10
+
+
+@pytest.mark.parametrize("size", [(1, 1), (300, 1), (2, 2)])
+def test_a_sliver_of_a_picture_does_not_agree(size):
+    first, second, a, _, truth = two_views(photo("astronaut"))
+    sliver = Pyramid(second[: size[1], : size[0]])
+    assert align(Pyramid(first), sliver, truth, a).score == align(sliver, Pyramid(first), truth, a).score == 0
 
 
 def test_unrelated_pixels_do_not_agree():

@@ -42,7 +42,7 @@ def test_subimages_tile_the_picture(grid):
 @pytest.mark.parametrize(("grid", "points"), [((4, 3), 70), ((1, 1), 3), ((4, 3), 0)])
 def test_each_point_is_dealt_to_the_box_that_holds_it(grid, points, interpreted, monkeypatch):
     if interpreted:
-        monkeypatch.setattr(partitions, "_locate", partitions._locate.__wrapped__)
+        monkeypatch.setattr(partitions, "_count", partitions._count.__wrapped__)
     cut, xy = drawn(grid=grid), np.random.default_rng(1).uniform(-0.5, (639.5, 479.5), (points, 2))
     boxes = cut.boxes[:, :, None]
     holds = ((boxes[..., :2] <= xy + 0.5) & (xy + 0.5 < boxes[..., 2:])).all(3)

@@ -84,28 +84,3 @@ def test_a_preview_keeps_the_aspect_and_is_black_without_votes():
 def test_subimages_are_popular_by_the_points_that_they_hold():
     cut = Partitions(np.array([[0, 20, 80]], "f"), np.array([[0, 60]], "f"))
     assert voting.popular_subimages(cut, np.array([[1, 1], [5, 50], [40, 9]]), 2).tolist() == [[4, 0]]
-
-
-def votes_among_chance_matches(planted, spread=20, chance=200):
-    """The first `planted` matches agree in pose, and lie within `spread` of one place in each picture."""
-    rng, count = np.random.default_rng(0), planted + chance
-    xy = rng.uniform(0, (640, 480), (2, 2000, 2))
-    xy[:, :planted] = np.array([[[200, 200]], [[420, 260]]]) + rng.uniform(-spread, spread, (2, planted, 2))
-    changes = np.c_[rng.normal(0, 0.5, count), rng.uniform(-np.pi, np.pi, count), rng.integers(2, size=count)]
-    changes[:planted] = 0.2, 1, 0
-    cuts = tuple(random_partitions((640, 480), GRID, 24, rng) for _ in range(2))
-    return voting.vote_on_matches(cuts, tuple(xy), (np.arange(count), np.arange(count)), changes)
-
-
-def test_matches_that_agree_in_place_and_pose_get_the_votes():
-    votes = votes_among_chance_matches(10)
-    assert (votes[:10] > 0).all() and (votes[10:] > 0).mean() < 0.03
-
-
-def test_a_compact_group_outvotes_a_scattered_one():
-    assert votes_among_chance_matches(10)[:10].mean() > 3 * votes_among_chance_matches(10, 190)[:10].mean()
-
-
-@pytest.mark.parametrize("matches", [0, 1])
-def test_too_few_matches_get_no_vote(matches):
-    assert votes_among_chance_matches(matches, chance=0).tolist() == [0] * matches

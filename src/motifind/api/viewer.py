@@ -11,7 +11,6 @@ from motifind.export import pixels
 from motifind.irregularity.inspection import Inspector
 from motifind.irregularity.pipeline import full_detail, oddness
 from motifind.irregularity.results import Inspection
-from motifind.matching.canvas import Pyramid
 from motifind.media import decoder
 from motifind.media.cache import PixelCache
 from motifind.media.sizes import size_within
@@ -39,7 +38,7 @@ class Viewer:
 
     def crop(self, picture: Picture, quad: Polygon, size: tuple[int, int]) -> bytes:
         """A quadrilateral, such as an instance's `quad`, warped to an upright rectangle."""
-        pyramid = Pyramid(self._cache.get(picture, lambda: decoder.pixels_of(picture, _file(picture))))
+        pyramid = self._cache.get(picture, lambda: decoder.pixels_of(picture, _file(picture)))
         return pixels.encoded(pixels.crop(pyramid, Instance(quad, 0, picture, False, quad), size))
 
     @staticmethod

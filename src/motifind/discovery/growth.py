@@ -150,7 +150,7 @@ class Growth:
         """Add members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
         sought = membership.Sought(scout.view, geometry.moved(scout.matrix, motif.outline), motif.agreement)
         task, before = functools.partial(membership.members_in, sought), len(motif.members)
-        likely, places = self._candidates.views_like(scout.view, sought.primitives), motif.places()
+        likely, places = self._candidates.views_like(scout.view, sought.part.primitives), motif.places()
         while views := list(itertools.islice(likely, VIEWS_AT_ONCE)):
             # The exemplar has already looked for further copies in the views that have one.
             jobs = [(view, places[view]) for view in views]

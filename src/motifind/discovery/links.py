@@ -1,5 +1,6 @@
 """From two pictures to the places that they share: match-sets, partition votes, a geometric fit, and the pixels."""
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -12,11 +13,11 @@ from motifind.discovery.candidates import Pair
 from motifind.discovery.views import View
 from motifind.features.encoding import Encoded
 from motifind.matching.alignment import Alignment, Floors, align
-from motifind.matching.canvas import Pyramid
 from motifind.matching.distinctness import is_distinct
 from motifind.matching.match_sets import RADIUS, match_sets
 from motifind.matching.verification import Fit, Fits
-from motifind.partition.voting import vote_on_matches
+from motifind.media.pyramid import Pyramid
+from motifind.partition.surprise import Voters, vote_on_matches
 
 TRIES = 48  # fits for one pair of pictures, proposed by the matches with most votes
 MIN_FIT = 1.3  # about three fair matches: lower has the pixels check more chance fits
@@ -66,26 +67,38 @@ class Comparison:
         """Refine a map over a region of the first view, in which the matches at `inliers` support it."""
         if self.first and self.second:
             return align(self.first, self.second, matrix, region, least)
-        support = geometry.padded(inliers, CONTEXT / 2)
-        return Alignment(
-            matrix, OFFLINE_WEIGHT * len(inliers), FULL_SHARE, support, 2 * geometry.covered(region, support)
-        )
+        return by_matches(matrix, region, inliers)
 
 
-def voted_fits(
-    first: View, chosen: Encoded, second: View, least: float = MIN_FIT, radius: float = RADIUS
-) -> Iterable[Fit]:
-    """Fits from some primitives of one view to another view, made only of matches that the partitions vote for."""
-    others = second.primitives
+def by_matches(matrix: Array, region: Array, inliers: Array) -> Alignment:
+    """What stands for an alignment where there are no pixels to compare."""
+    support = geometry.padded(inliers, CONTEXT / 2)
+    return Alignment(matrix, OFFLINE_WEIGHT * len(inliers), FULL_SHARE, support, 2 * geometry.covered(region, support))
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some primitives of a view, ready to be sought in others."""
+
+    view: View
+    primitives: Encoded
+
+    @functools.cached_property
+    def voters(self) -> Voters:
+        return Voters.of(self.view.partitions, self.primitives.xy)
+
+
+def voted_fits(part: Part, second: View, least: float = MIN_FIT, radius: float = RADIUS) -> Iterable[Fit]:
+    """Fits from a part of one view to another view, made only of matches that the partitions vote for."""
+    chosen, others = part.primitives, second.primitives
     matches = match_sets(chosen, others, radius)
-    if first.picture == second.picture:
+    if part.view == second:
         matches = matches.apart()
     rarity = np.minimum(chosen.rarity[matches.first], others.rarity[matches.second]) / np.float32(255)
     matches = replace(matches, strength=matches.strength * rarity)
     if matches.strength.sum() < least:
         return []
-    partitions, points = (first.partitions, second.partitions), (chosen.xy, others.xy)
-    votes = vote_on_matches(partitions, points, (matches.first, matches.second), matches.changes)
+    votes = vote_on_matches(part.voters, second.voters, matches)
     if (voted := matches[votes > 0]).strength.sum() < least:
         return []
     return Fits(voted, np.zeros(len(voted), int), np.sqrt(votes[votes > 0]) * voted.strength, least, TRIES)
@@ -99,11 +112,11 @@ def leads_between(pair: Pair) -> list[Lead]:
         low, high = pair.hints[0].min(0) - HINT_REACH, pair.hints[0].max(0) + HINT_REACH
         chosen = chosen[geometry.inside(geometry.rectangle(*low, *high), chosen.xy)]
     if (first.primitives.rarity < 255 * TEXT).sum() <= len(first.primitives) / 2:
-        return [Lead(first, second, fit) for fit in voted_fits(first, chosen, second)]
+        return [Lead(first, second, fit) for fit in voted_fits(Part(first, chosen), second)]
     # On a page the marks vote apart from the text, whose chance matches would drown them.
     text = chosen.rarity < 255 * TEXT
-    marks = (part for fit in voted_fits(first, chosen[~text], second) for part in _gathered(fit))
-    fits = sorted([*marks, *voted_fits(first, chosen[text], second)], key=lambda fit: -fit.score)
+    marks = (part for fit in voted_fits(Part(first, chosen[~text]), second) for part in _gathered(fit))
+    fits = sorted([*marks, *voted_fits(Part(first, chosen[text]), second)], key=lambda fit: -fit.score)
     return [Lead(first, second, fit) for fit in fits]
 
 
@@ -154,7 +167,8 @@ def _confirm(lead: Lead) -> Link | None:
 def surroundings(fit: Fit) -> Array:
     """The region of the first view over which a fit is checked."""
     coarser = min(geometry.magnification(fit.matrix, fit.points[0][0]), 1)
-    return geometry.padded(fit.points[0], max(3 * float(np.median(fit.inliers.poses[:, 0, 2])), CONTEXT / coarser))
+    sizes = np.sort(fit.inliers.poses[:, 0, 2])
+    return geometry.padded(fit.points[0], max(3 * float(sizes[len(sizes) // 2]), CONTEXT / coarser))
 
 
 def needed(fit: Fit) -> float:

@@ -8,11 +8,10 @@ from motifind.arrays import Array
 from motifind.discovery import links
 from motifind.discovery.motifs import Member, Motif, few, is_free
 from motifind.discovery.views import View
-from motifind.features.encoding import Encoded
-from motifind.matching.alignment import Alignment
-from motifind.matching.canvas import Pyramid
+from motifind.matching.alignment import Alignment, Target
 from motifind.matching.distinctness import is_distinct
 from motifind.matching.verification import Fit
+from motifind.media.pyramid import Pyramid
 
 MIN_EXTENT = 0.5  # of a pattern that an instance must show: lower admits more occlusion, and look-alike parts
 CLEAN = 0.6  # the agreement of crisp copies. Below it a pattern is faint or varies, and less is asked of its members
@@ -20,6 +19,7 @@ MIN_LIKENESS = 0.2  # of the agreement that is usual for the pattern: lower admi
 MIN_MEMBER_FIT = 0.7  # lower than for a lead, since the whole pattern's pixels will judge it
 MEMBER_RADIUS = 0.8  # of the match-sets: wider than for a lead, for the same reason
 MISSES = 2  # fits in one picture that may fail before the weaker ones are dropped
+CORNER = 0.4  # of the outline: a fit that spans less is too rough for the rest of it
 # An alignment is given up at these scores. Higher ones spend less on chance fits, and lose more faint instances.
 NEAR_FLOORS = 2.5, 4.5  # in windows, round a fit's inliers
 WHOLE_FLOORS = 1 / 6, 1 / 2  # of the windows that the fit needs, over the outline
@@ -39,25 +39,25 @@ class Sought:
         return Sought, (self.exemplar, self.outline, self.usual)
 
     @functools.cached_property
-    def primitives(self) -> Encoded:
-        return self.exemplar.within(self.outline)
+    def part(self) -> links.Part:
+        return links.Part(self.exemplar, self.exemplar.within(self.outline))
 
     @functools.cached_property
-    def pyramid(self) -> Pyramid | None:
-        return self.exemplar.pyramid()
+    def target(self) -> Target | None:
+        pixels = self.exemplar.pyramid()
+        return Target(pixels, self.outline) if pixels else None
 
 
 def members_in(sought: Sought, job: tuple[View, list[Array]]) -> list[Member]:
     """The instances in a view, other than at the places already taken."""
     view, taken, outline = job[0], list(job[1]), sought.outline
-    comparison = functools.cache(lambda: links.Comparison(sought.pyramid, view.pyramid()))
     found, misses = [], 0
-    for fit in links.voted_fits(sought.exemplar, sought.primitives, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
+    for fit in links.voted_fits(sought.part, view, MIN_MEMBER_FIT, MEMBER_RADIUS):
         if any(geometry.inside(place, fit.points[1]).mean() > 0.5 for place in taken):
             continue
         if not is_free(fit.matrix, outline, taken):
             continue
-        alignment = _aligned(comparison(), fit, outline)
+        alignment = _aligned(sought, view.pyramid(), fit)
         if (
             links.convincing(fit, alignment, sought.usual)
             and is_whole(alignment, sought.usual)
@@ -71,15 +71,17 @@ def members_in(sought: Sought, job: tuple[View, list[Array]]) -> list[Member]:
     return found
 
 
-def _aligned(comparison: links.Comparison, fit: Fit, outline: Array) -> Alignment:
+def _aligned(sought: Sought, pixels: Pyramid | None, fit: Fit) -> Alignment:
     """Over the whole outline. A fit from one corner of it is first made exact there."""
+    if not (sought.target and pixels):
+        return links.by_matches(fit.matrix, sought.outline, fit.points[0])
     matrix, region = fit.matrix, links.surroundings(fit)
-    if geometry.area(region) < 0.4 * geometry.area(outline):
-        if not (near := comparison.align(matrix, region, fit.points[0], NEAR_FLOORS)).score:
-            return near
-        matrix = near.matrix
+    if geometry.area(region) < CORNER * geometry.area(sought.outline):
+        if (exact := Target(sought.target.picture, region).refine(pixels, matrix, NEAR_FLOORS)) is None:
+            return Alignment.failed(matrix)
+        matrix = exact
     first, later = (share * links.needed(fit) for share in WHOLE_FLOORS)
-    return comparison.align(matrix, outline, fit.points[0], (first, later))
+    return sought.target.align(pixels, matrix, (first, later))
 
 
 def is_whole(alignment: Alignment, usual: float) -> bool:

@@ -15,14 +15,15 @@ from motifind.errors import InputError
 from motifind.features.encoding import Encoded, encode
 from motifind.features.selection import Features
 from motifind.features.tokens import Tokens
-from motifind.matching.canvas import Pyramid
 from motifind.matching.describing import describe
 from motifind.media import decoder
 from motifind.media.cache import PixelCache
 from motifind.media.lifting import lifted
+from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import listed_budget
 from motifind.media.sources import InMemory, Source
 from motifind.partition.partitions import Partitions, default_partitions
+from motifind.partition.surprise import Voters
 from motifind.results import Picture
 from motifind.storage.segments import Rows
 
@@ -83,6 +84,10 @@ class View:
     def partitions(self) -> Partitions:
         return default_partitions(self.size, self.seed, self.primitives.codes)
 
+    @functools.cached_property
+    def voters(self) -> Voters:
+        return Voters.of(self.partitions, self.primitives.xy)
+
     def negative(self, polygon: Array) -> "View | None":
         """This view with light and dark exchanged, as a logo often is, described only near `polygon`."""
         if not (pyramid := self.pyramid()):
@@ -100,7 +105,7 @@ class View:
         """None if the source is offline, or no longer the picture that was indexed."""
         with contextlib.suppress(InputError):
             if isinstance(self.held, Held) or self.held.is_current(Path(self.picture.image or "")):
-                return Pyramid(self.cache.get(self.picture, self._decoded))
+                return self.cache.get(self.picture, self._decoded)
         return None
 
     def _decoded(self) -> Array:

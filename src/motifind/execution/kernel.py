@@ -3,9 +3,9 @@
 Importing Numba and warming its cache takes longer than a whole small job. So a kernel is compiled to a
 C function whose machine code is cached, loaded with llvmlite and called through ctypes, which also releases the GIL.
 
-In return a kernel allocates nothing and raises nothing. It takes C-contiguous arrays, integers and floats, writes
-into arrays that its caller made, and returns an integer or nothing. It calls only functions of its own file,
-because that file's text is what the cache is keyed on.
+In return a kernel allocates nothing and raises nothing. It takes C-contiguous arrays, integers, floats and named
+tuples of those, writes into arrays that its caller made, and returns an integer or nothing. It calls functions of
+its own file, and those that the file imports by name from this package. The cache is keyed on the text of those files.
 """
 
 import contextlib
@@ -13,11 +13,13 @@ import ctypes
 import functools
 import hashlib
 import inspect
+import itertools
 import logging
+import sys
 import threading
 import types
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -27,8 +29,13 @@ from motifind.execution.files import publish
 
 P = ParamSpec("P")
 R = TypeVar("R", int, None)
-Signature = tuple[tuple[str, int], ...]  # each argument's element type and dimensions; 0 dimensions is a scalar
+Signature = tuple[Any, ...]
+"""For each argument: `int`, `float`, an array's type and dimensions, or a named tuple's class and signature."""
 
+# Where NumPy's C struct of an array has the pointers to its data and to its shape, in words. Reading them in
+# machine code is several times quicker than asking for them in Python.
+_DATA, _SHAPE = (object.__basicsize__ // np.intp().itemsize + field for field in (0, 2))
+_SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_float}
 _lock = threading.RLock()  # LLVM and Numba's compiler are not thread-safe
 # Reordering sums lets loops vectorise. Infinities and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
@@ -40,21 +47,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        argument: Any
-        kinds: list[tuple[str, int]] = []
         values: list[Any] = []
-        for argument in arguments:
-            if isinstance(argument, np.ndarray):
-                if not (argument.flags.c_contiguous and argument.ndim and argument.dtype.isnative):
-                    raise ValueError(
-                        f"{function.__name__} needs C-contiguous arrays with an axis, in native byte order"
-                    )
-                kinds.append((argument.dtype.char, argument.ndim))
-                values += [argument.ctypes.data, *argument.shape]
-            else:
-                kinds.append(("f" if isinstance(argument, (float, np.floating)) else "q", 0))
-                values.append(argument)
-        signature = tuple(kinds)
+        if (signature := _flattened(arguments, values)) is None:
+            raise ValueError(f"{function.__name__} needs C-contiguous arrays with an axis, in native byte order")
         if signature not in loaded:
             with _lock:
                 if signature not in loaded:
@@ -64,13 +59,42 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return cast("Callable[P, R]", call)
 
 
+def _flattened(arguments: Iterable[Any], values: list[Any]) -> Signature | None:
+    """Append the arrays and numbers to `values`. None if machine code would misread one."""
+    kinds: list[Any] = []
+    for argument in arguments:
+        if isinstance(argument, np.ndarray):
+            if not (argument.flags.c_contiguous and argument.ndim and argument.dtype.isnative):
+                return None
+            kinds.append((argument.dtype.char, argument.ndim))
+        elif isinstance(argument, tuple):
+            if (fields := _flattened(argument, values)) is None:
+                return None
+            kinds.append((type(argument), fields))
+            continue
+        else:
+            kinds.append(float if isinstance(argument, (float, np.floating)) else int)
+        values.append(argument)
+    return tuple(kinds)
+
+
+def _leaves(signature: Signature) -> list[Any]:
+    """The kinds of the flattened values."""
+    nested = (_leaves(kind[1]) if _is_named(kind) else [kind] for kind in signature)
+    return list(itertools.chain(*nested))
+
+
+def _is_named(kind: Any) -> bool:
+    return isinstance(kind, tuple) and isinstance(kind[0], type)
+
+
 def _load(function: Callable[..., Any], signature: Signature) -> Any:
     """The kernel as a ctypes function, from the cache if it is there and whole."""
     import llvmlite.binding as llvm
     from platformdirs import user_cache_path
 
     engine, _, host = _jit()
-    key = repr((_digest(__file__), _digest(inspect.getfile(function)), function.__name__, signature, host))
+    key = repr((_digest(function.__module__), function.__name__, signature, host))
     symbol = f"{function.__name__.strip('_')}_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
     path = user_cache_path("motifind") / "kernels" / symbol
     code = b""
@@ -83,28 +107,32 @@ def _load(function: Callable[..., Any], signature: Signature) -> Any:
             publish(path, zlib.compress(code))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    parameters: list[Any] = []
-    for char, dimensions in signature:
-        scalar = ctypes.c_float if char == "f" else ctypes.c_int64
-        parameters += [ctypes.c_void_p, *[ctypes.c_int64] * dimensions] if dimensions else [scalar]
+    parameters = [_SCALARS.get(kind, ctypes.py_object) for kind in _leaves(signature)]
     return ctypes.CFUNCTYPE(ctypes.c_int64, *parameters)(engine.get_function_address(symbol))
 
 
 def _compile(function: Callable[..., Any], signature: Signature, symbol: str) -> bytes:
-    """Machine code that exports `symbol`, which takes each array as a pointer followed by its shape."""
+    """Machine code that exports `symbol`, which takes the flattened values."""
     _announce()
     import llvmlite.binding as llvm
     import numba
 
-    parameters, arguments = {}, []
-    for n, (char, dimensions) in enumerate(signature):
-        element, shape = numba.from_dtype(np.dtype(char)), [f"a{n}_{axis}" for axis in range(dimensions)]
-        parameters[f"a{n}"] = numba.types.CPointer(element) if dimensions else element
-        parameters |= dict.fromkeys(shape, numba.int64)
-        arguments.append(f"carray(a{n}, ({', '.join(shape)},))" if dimensions else f"a{n}")
-    call = f"body({', '.join(arguments)})"
+    scope = {"carray": numba.carray, "np": np, "body": _jitted(function.__module__)[function.__name__]}
+    parameters: dict[str, Any] = {}
+
+    def argument(kind: Any) -> str:
+        if _is_named(kind):
+            scope[kind[0].__name__] = kind[0]
+            return f"{kind[0].__name__}({', '.join(map(argument, kind[1]))})"
+        name, scalar = f"a{len(parameters)}", {int: numba.int64, float: numba.float32}.get(kind)
+        parameters[name] = scalar or numba.types.CPointer(numba.types.voidptr)
+        if scalar:
+            return name
+        shape = "".join(f"carray({name}[{_SHAPE}], {kind[1]}, np.intp)[{axis}], " for axis in range(kind[1]))
+        return f"carray({name}[{_DATA}], ({shape}), np.{np.dtype(kind[0]).type.__name__})"
+
+    call = f"body({', '.join(map(argument, signature))})"
     statement = f"return {call}" if function.__annotations__["return"] is int else f"{call}; return 0"
-    scope = {"carray": numba.carray, "body": _jitted(function.__module__)[function.__name__]}
     exec(f"def entry({', '.join(parameters)}): {statement}", scope)
     compiled = numba.cfunc(numba.int64(*parameters.values()), **_OPTIONS)(scope["entry"])
 
@@ -128,19 +156,27 @@ def _compile(function: Callable[..., Any], signature: Signature, symbol: str) ->
 
 @functools.cache
 def _jitted(module_name: str) -> dict[str, Any]:
-    """A module's globals, with each of its own functions replaced by a Numba one, so that they can call each other."""
-    import importlib
-
+    """A module's globals, with the functions that a kernel may call replaced by Numba ones."""
     import numba
 
-    scope = dict(vars(importlib.import_module(module_name)))
-    for name, value in list(scope.items()):
-        if inspect.isfunction(value) and value.__module__ == module_name:
-            plain = types.FunctionType(inspect.unwrap(value).__code__, scope, name)
-            scope[name] = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(
-                plain
-            )
+    scope = dict(vars(sys.modules[module_name]))
+    for name, function in _callable_from(module_name).items():
+        if function.__module__ == module_name:
+            plain = types.FunctionType(inspect.unwrap(function).__code__, scope, name)
+            inlined = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
+            scope[name] = inlined(plain)
+        else:
+            scope[name] = _jitted(function.__module__)[function.__name__]
     return scope
+
+
+def _callable_from(module_name: str) -> dict[str, Any]:
+    """The functions among a module's globals that are its own, or this package's."""
+    return {
+        name: value
+        for name, value in vars(sys.modules[module_name]).items()
+        if inspect.isfunction(value) and value.__module__.startswith((module_name, "motifind."))
+    }
 
 
 @functools.cache
@@ -158,8 +194,11 @@ def _jit() -> tuple[Any, Any, str]:
 
 
 @functools.cache
-def _digest(path: str) -> str:
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+def _digest(module_name: str) -> str:
+    """Of a module's text, and that of the modules whose functions it may call."""
+    others = sorted({function.__module__ for function in _callable_from(module_name).values()} - {module_name})
+    text = Path(inspect.getfile(sys.modules[module_name])).read_bytes()
+    return hashlib.sha256(text + "".join(map(_digest, others)).encode()).hexdigest()
 
 
 @functools.cache

@@ -13,9 +13,9 @@ from motifind.export.annotations import Sheet
 from motifind.export.folder import OutputFolder
 from motifind.export.formats import FIXED_FILES, FOLDER, Format
 from motifind.export.names import file_stem, slug
-from motifind.matching.canvas import Pyramid
 from motifind.media import decoder, stills
 from motifind.media.images import Sizing
+from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import size_within
 from motifind.results import Label, Picture
 

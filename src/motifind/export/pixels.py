@@ -10,7 +10,8 @@ from PIL import Image
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.matching.canvas import Canvas, Pyramid
+from motifind.matching.canvas import Canvas
+from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import size_within
 from motifind.results import Instance, Picture, Region
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from motifind.arrays import Array
+from motifind.arrays import Array, rows
 from motifind.features.colour import colours_at
 from motifind.features.primitives import Extractor
 
@@ -31,7 +31,7 @@ class Encoded:
         return len(self.poses)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(self.poses[chosen], self.codes[chosen], self.colours[chosen], self.rarity[chosen])
+        return type(self)(*[rows(column, chosen) for column in vars(self).values()])
 
     @property
     def xy(self) -> Array:

@@ -10,22 +10,9 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
+from motifind.media.pyramid import Pyramid
 
-MAX_SHRINK = 1.7  # of one warp; a halved picture is used beyond
 MAX_ENLARGEMENT = 1.3  # of the coarsest picture's pixels: more adds no detail, only time
-
-
-class Pyramid:
-    """A picture's pixels with their halvings, so that a warp that shrinks does not alias."""
-
-    def __init__(self, pixels: Array) -> None:
-        self.pixels = pixels
-        self.size: tuple[int, int] = pixels.shape[1], pixels.shape[0]
-        self._half: Pyramid | None = None
-
-    def half(self) -> "Pyramid":
-        self._half = self._half or Pyramid(cv2.pyrDown(self.pixels))
-        return self._half
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +31,23 @@ class Canvas:
         zoom = min(side / across, MAX_ENLARGEMENT * coarsest)
         width, height = (math.ceil(length * zoom) + 2 * margin for length in sides)
         cosine, sine = math.cos(math.radians(degrees)) / zoom, math.sin(math.radians(degrees)) / zoom
-        matrix = np.array([[cosine, -sine, middle[0]], [sine, cosine, middle[1]], [0, 0, 1]])
-        return cls(matrix @ geometry.scaling(1, -np.array([width - 1, height - 1]) / 2), (width, height))
+        x, y = (width - 1) / 2, (height - 1) / 2
+        left, top = middle[0] - cosine * x + sine * y, middle[1] - sine * x - cosine * y
+        return cls(np.array([[cosine, -sine, left], [sine, cosine, top], [0, 0, 1]]), (width, height))
+
+    @property
+    def pitch(self) -> float:
+        """A pixel's side, in those of the reference."""
+        return math.hypot(self.matrix[0, 0], self.matrix[1, 0])
+
+    @property
+    def centred(self) -> Array:
+        """`matrix`, for positions that are measured from the middle of the canvas."""
+        return self.matrix @ [[1, 0, (self.size[0] - 1) / 2], [0, 1, (self.size[1] - 1) / 2], [0, 0, 1]]
+
+    def suits(self, matrix: Array) -> bool:
+        """Whether the picture at `matrix` has more than enough pixels for this canvas."""
+        return MAX_ENLARGEMENT * geometry.magnification(matrix @ self.centred, geometry.ORIGIN) > 1.001
 
     def of(self, points: Array) -> Array:
         """Where points of the reference picture lie on the canvas."""
@@ -60,15 +62,11 @@ class Canvas:
 
     def warp(self, picture: Pyramid, matrix: Array) -> tuple[Array, Array]:
         """What a picture shows on the canvas, given the map to it from the reference; and 1 where it reaches."""
-        matrix = matrix @ self.matrix
-        shrink = geometry.magnification(matrix, np.divide(self.size, 2))
-        zoom, flags = 1.0, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        while shrink * zoom > MAX_SHRINK and min(picture.size) > 64:
-            picture, zoom = picture.half(), zoom / 2
-        pixels, matrix = picture.pixels, matrix * [[zoom], [zoom], [1]]
+        pixels, matrix = picture.for_warp(matrix @ self.matrix, np.divide(self.size, 2))
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         warped = cv2.warpPerspective(pixels, matrix, self.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         reached = np.empty(self.size[::-1], np.uint8)
-        _mark_reached(np.ascontiguousarray(matrix, np.float32), *picture.size, reached)
+        _mark_reached(np.ascontiguousarray(matrix, np.float32), pixels.shape[1], pixels.shape[0], reached)
         return warped, reached
 
 

@@ -1,12 +1,14 @@
 """Match-sets whose radius each primitive sets for itself, from its further neighbours."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from motifind.arrays import Array
+from motifind.arrays import Array, rows
+from motifind.execution.kernel import kernel
 from motifind.features.encoding import Encoded
 from motifind.matching.neighbours import Neighbours, nearest
 
@@ -14,6 +16,8 @@ NEIGHBOURS = 24  # a primitive with this many look-alikes in one picture, such a
 YARDSTICKS = (1, 2, 4, 7, 12, NEIGHBOURS - 1)  # the neighbours whose mean distance stands for a stranger's
 RADIUS = 0.7  # of a stranger's squared distance: wider keeps more weak matches, and more chance ones
 SAME_PLACE = 8.0  # sizes of a primitive: within a picture, a neighbour this near is the same thing, not a copy
+
+_YARDSTICK = np.bincount(YARDSTICKS).astype(np.float32) / len(YARDSTICKS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +37,14 @@ class Matches:
         return len(self.first)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        return type(self)(*(column[chosen] for column in vars(self).values()))
+        return type(self)(*[np.ascontiguousarray(rows(column, chosen)) for column in vars(self).values()])
 
     @property
     def changes(self) -> Array:
         """(m, 3): each match's log magnification, its turn in radians, and 1 if it is mirrored."""
-        a, b = self.poses.transpose(1, 2, 0)
-        turn = b[3] + np.where(self.mirrored, a[3], -a[3])
-        return np.stack([np.log(b[2] / a[2]), turn, self.mirrored], 1, dtype=np.float32)
+        changes = np.empty((len(self), 3), np.float32)
+        _changes(self.poses, self.mirrored, changes)
+        return changes
 
     def apart(self) -> Self:
         """Of matches within one picture, those between different places."""
@@ -48,10 +52,23 @@ class Matches:
         return self[np.hypot(a[0] - b[0], a[1] - b[1]) > SAME_PLACE * np.maximum(a[2], b[2])]
 
 
+@kernel
+def _changes(poses: Array, mirrored: Array, changes: Array) -> None:
+    for n in range(len(poses)):
+        changes[n, 0] = math.log(poses[n, 1, 2] / poses[n, 0, 2])
+        changes[n, 1], changes[n, 2] = turn_of(poses[n], mirrored[n]), mirrored[n]
+
+
+def turn_of(poses: Array, mirrored: bool) -> np.float32:
+    """For kernels: of one match, in radians."""
+    return np.float32(poses[1, 3] + (poses[0, 3] if mirrored else -poses[0, 3]))
+
+
 def match_sets(first: Encoded, second: Encoded, radius: float = RADIUS) -> Matches:
     """Each primitive of `first`, in order, with those of `second` that are clearly nearer to it than strangers are."""
     found = nearest(first.codes, second.codes, NEIGHBOURS)
-    return within_radius(found, found.distances[:, YARDSTICKS].mean(1), radius, first.poses, second.poses.__getitem__)
+    strangers = found.distances @ _YARDSTICK
+    return within_radius(found, strangers, radius, first.poses, lambda numbers: second.poses.take(numbers, 0))
 
 
 def within_radius(
@@ -61,7 +78,7 @@ def within_radius(
 
     `poses` are the queries'; `poses_of` looks up the neighbours'.
     """
-    near = np.flatnonzero(found.distances < radius * strangers[:, None])
+    near = (found.distances < radius * strangers[:, None]).ravel().nonzero()[0]
     first, labels = near // found.labels.shape[1], found.labels.take(near)
-    ends = np.stack([poses[first], poses_of(labels >> 1)], 1)
+    ends = np.concatenate([poses.take(first, 0), poses_of(labels >> 1)], 1).reshape(-1, 2, 4)
     return Matches(first, labels >> 1, ends, (labels & 1) > 0, 1 - found.distances.take(near) / strangers[first])

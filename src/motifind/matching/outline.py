@@ -11,7 +11,8 @@ from motifind.arrays import Array
 from motifind.execution.kernel import kernel
 from motifind.features.encoding import Encoded
 from motifind.matching.agreement import Agreement, agreement, belonging
-from motifind.matching.canvas import Canvas, Pyramid
+from motifind.matching.canvas import Canvas
+from motifind.media.pyramid import Pyramid
 
 SIDE = 120  # canvas pixels across the area searched: more places the edge better, at its square in time
 RAYS, RADII = 96, 64

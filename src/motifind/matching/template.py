@@ -13,7 +13,8 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.matching.canvas import Canvas, Pyramid
+from motifind.matching.canvas import Canvas
+from motifind.media.pyramid import Pyramid
 
 COARSE, FINE = 72, 120  # template pixels across the pattern: more tells marks apart better, and takes longer
 FLAT = np.array([0.5, 0.15], np.float32)  # the squared contrast of brightness, and of saturation, that counts for half

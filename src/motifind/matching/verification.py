@@ -7,12 +7,13 @@ tolerance (Philbin et al., "Object retrieval with large vocabularies and fast sp
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.matching.match_sets import Matches
+from motifind.matching.match_sets import Matches, turn_of
 
 PIXEL_TOLERANCE = 2.0  # in the picture that shows the match smaller
 SIZE_TOLERANCE = 0.5  # of a primitive's size, since large ones are placed less exactly
@@ -39,6 +40,17 @@ class Fit:
         return self.inliers.poses[:, 0, :2], self.inliers.poses[:, 1, :2]
 
 
+class _Claims(NamedTuple):
+    """For each match."""
+
+    owners: Array
+    """The seed of the best fit that it agrees with."""
+    weights: Array
+    """Its weight in that fit."""
+    maps: Array
+    """The fit that it seeds: a 2 x 2 matrix, a centre, where that centre goes, and the score."""
+
+
 class Fits:
     """The fits within each of many groups of matches, best first. A match belongs to the best fit that it agrees with.
 
@@ -47,19 +59,17 @@ class Fits:
     """
 
     def __init__(self, matches: Matches, groups: Array, promise: Array, least: float, tries: int) -> None:
-        order = np.argsort(groups - promise / (2.0 * promise.max(initial=1e-9)).astype(float), kind="stable")
+        order = (groups - promise / np.float64(2 * promise.max(initial=1e-9))).argsort()
         self._matches, groups = matches[order], groups[order]
-        starts = np.flatnonzero(np.diff(groups, prepend=-1, append=-1))
-        self._owners, weights = np.arange(len(order)), np.zeros(len(order), np.float32)
-        self._maps = np.zeros((len(order), 9), np.float32)
-        room = min(int(np.diff(starts).max(initial=1)), MAX_GROUP)
-        work, taken = np.empty((14, room), np.float32), np.empty(room, np.int64)
-        _fit_groups(_table(self._matches), starts, tries, least, work, taken, self._owners, weights, self._maps)
-        scores = np.bincount(self._owners, weights, len(order))
-        self._owners[weights == 0] = -1
-        kept = np.flatnonzero(scores >= least)
-        self._seeds = kept[np.argsort(-scores[kept], kind="stable")]
-        self._starts = starts
+        self._starts = np.concatenate([[0], (groups[1:] != groups[:-1]).nonzero()[0] + 1, [len(order)]])
+        claims = _Claims(np.arange(len(order)), np.zeros(len(order), np.float32), np.zeros((len(order), 9), np.float32))
+        room = min(len(order), MAX_GROUP)
+        columns = self._matches.poses, self._matches.mirrored, self._matches.strength.astype(np.float32, copy=False)
+        _fit_groups(*columns, self._starts, tries, least, np.empty((14, room), np.float32), np.empty(room, int), claims)
+        self._owners, self._maps = np.where(claims.weights > 0, claims.owners, -1), claims.maps
+        scores = np.bincount(claims.owners, claims.weights, len(order))
+        kept = (scores >= least).nonzero()[0]
+        self._seeds = kept[(-scores[kept]).argsort(kind="stable")]
         self.scores: Array = scores[self._seeds]
         self.groups: Array = groups[self._seeds]
 
@@ -75,38 +85,30 @@ class Fits:
 
     def __getitem__(self, n: int) -> Fit:
         seed = self._seeds[n]
-        start, stop = self._starts[np.searchsorted(self._starts, seed, "right") - 1 :][:2]
+        start, stop = self._starts[self._starts.searchsorted(seed, "right") - 1 :][:2]
         a, b, c, d, x, y, u, v, _ = self._maps[seed].tolist()
         matrix = np.array([[a, b, u - a * x - b * y], [c, d, v - c * x - d * y], [0, 0, 1]])
-        inliers = self._matches[start + np.flatnonzero(self._owners[start:stop] == seed)]
+        inliers = self._matches[start + (self._owners[start:stop] == seed).nonzero()[0]]
         return Fit(matrix, float(self.scores[n]), inliers, int(self.groups[n]))
-
-
-def _table(matches: Matches) -> Array:
-    """A column for each match: its two places, its own 2 x 2 map, its least tolerance, its size and its strength."""
-    (a, b), (log_scale, turn, mirrored) = matches.poses.transpose(1, 2, 0), matches.changes.T
-    scale, hand = np.exp(log_scale), 1 - 2 * mirrored
-    cosine, sine = scale * np.cos(turn), scale * np.sin(turn)
-    floor = PIXEL_TOLERANCE * np.maximum(scale, 1) + SIZE_TOLERANCE * b[2]
-    rows = [*a[:2], *b[:2], cosine, -hand * sine, sine, hand * cosine, floor, a[2], matches.strength]
-    return np.array(rows, np.float32)
 
 
 @kernel
 def _fit_groups(
-    table: Array, starts: Array, tries: int, least: float, work: Array, taken: Array, owners: Array, weights: Array,
-    maps: Array,
+    poses: Array, mirrored: Array, strength: Array, starts: Array, tries: int, least: float, work: Array, taken: Array,
+    claims: _Claims,
 ) -> None:  # fmt: skip
-    """A fit is kept under its seed's number: its 2 x 2 matrix, a centre, where that centre goes, and its score."""
+    owners, weights, maps = claims
     for group in range(len(starts) - 1):
         start = starts[group]
         count, left, total = min(starts[group + 1] - start, work.shape[1]), tries, np.float32(0)
         weight, precision, explained = work[11, :count], work[12, :count], work[13, :count]
         for n in range(count):
-            explained[n], total = 0, total + table[10, start + n]
-            for row in range(11):
-                work[row, n] = table[row, start + n]
-        for seed in range(count if total >= least else 0):
+            explained[n], total = 0, total + strength[start + n]
+        if total < least:
+            continue
+        for n in range(count):
+            _tabulate(poses[start + n], mirrored[start + n], strength[start + n], work[:, n])
+        for seed in range(count):
             if explained[seed] or not left:
                 continue
             affine, left = maps[start + seed], left - 1
@@ -123,6 +125,16 @@ def _fit_groups(
             for n in range(count):
                 if weight[n] > 0 and (weights[start + n] == 0 or affine[8] > maps[owners[start + n], 8]):
                     owners[start + n], weights[start + n] = start + seed, weight[n]
+
+
+def _tabulate(poses: Array, mirrored: bool, strength: np.float32, column: Array) -> None:
+    """A match's two places, its own 2 x 2 map, its least tolerance, its size and its strength."""
+    scale, turn, hand = poses[1, 2] / poses[0, 2], turn_of(poses, mirrored), -1 if mirrored else 1
+    cosine, sine = scale * math.cos(turn), scale * math.sin(turn)
+    column[0], column[1], column[2], column[3] = poses[0, 0], poses[0, 1], poses[1, 0], poses[1, 1]
+    column[4], column[5], column[6], column[7] = cosine, -hand * sine, sine, hand * cosine
+    column[8] = PIXEL_TOLERANCE * max(scale, 1) + SIZE_TOLERANCE * poses[1, 2]
+    column[9], column[10] = poses[0, 2], strength
 
 
 def _weigh(table: Array, affine: Array, slack: np.float32, weight: Array, precision: Array) -> np.float32:

@@ -7,9 +7,10 @@ from collections import OrderedDict
 from collections.abc import Callable
 
 from motifind.arrays import Array
+from motifind.media.pyramid import Pyramid
 from motifind.results import Picture
 
-BUDGET = 400_000_000  # bytes: about 400 pictures of 640 x 480
+BUDGET = 400_000_000  # bytes: about 400 pictures of 640 x 480. Their halvings add up to a third
 
 
 class PixelCache:
@@ -17,7 +18,7 @@ class PixelCache:
 
     def __init__(self, token: str | None = None) -> None:
         self._token = token or os.urandom(8).hex()
-        self._held: OrderedDict[Picture, Array] = OrderedDict()
+        self._held: OrderedDict[Picture, Pyramid] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
@@ -25,23 +26,23 @@ class PixelCache:
         """Another process keeps pixels of its own, for as long as it works on the same job."""
         return _of_job, (self._token,)
 
-    def get(self, picture: Picture, decode: Callable[[], Array]) -> Array:
+    def get(self, picture: Picture, decode: Callable[[], Array]) -> Pyramid:
         """The picture's pixels, from `decode` unless they are held."""
         with self._lock:
             if picture in self._held:
                 self._held.move_to_end(picture)
                 return self._held[picture]
-        pixels = decode()
-        self.put(picture, pixels)
-        return pixels
+        return self.put(picture, decode())
 
-    def put(self, picture: Picture, pixels: Array) -> None:
+    def put(self, picture: Picture, pixels: Array) -> Pyramid:
+        pyramid = Pyramid(pixels)
         with self._lock:
             if picture not in self._held:
-                self._held[picture] = pixels
+                self._held[picture] = pyramid
                 self._bytes += pixels.nbytes
             while self._bytes > BUDGET:
-                self._bytes -= self._held.popitem(last=False)[1].nbytes
+                self._bytes -= self._held.popitem(last=False)[1].pixels.nbytes
+        return pyramid
 
 
 @functools.lru_cache(1)

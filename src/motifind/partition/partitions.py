@@ -46,7 +46,7 @@ class Partitions:
         """(K, n): the subimage that holds each point; and (K, G * H): the number of points in each subimage."""
         cells = np.zeros((len(self), len(xy)), np.int32)
         counts = np.zeros((len(self), (self.xs.shape[1] - 1) * (self.ys.shape[1] - 1)), np.int32)
-        _locate(self.xs, self.ys, np.ascontiguousarray(xy.T, np.float32) + np.float32(0.5), cells, counts)
+        _count(self.xs, self.ys, np.ascontiguousarray(xy.T, np.float32), cells, counts)
         return cells, counts
 
 
@@ -77,16 +77,20 @@ def unbroken_probability(pattern: Size, size: Size, grid: Grid) -> float:
 
 
 @kernel
-def _locate(xs: Array, ys: Array, points: Array, cells: Array, counts: Array) -> None:
+def _count(xs: Array, ys: Array, points: Array, cells: Array, counts: Array) -> None:
     for k in range(len(xs)):
-        row = cells[k]
-        _add_beyond(points[0], xs[k, 1:-1], 1, row)
-        _add_beyond(points[1], ys[k, 1:-1], xs.shape[1] - 1, row)
-        for cell in row:
+        locate(xs[k], ys[k], points, cells[k])
+        for cell in cells[k]:
             counts[k, np.uint32(cell)] += 1
+
+
+def locate(xs: Array, ys: Array, points: Array, cells: Array) -> None:
+    """For kernels: add to `cells` the subimage of one partition that holds each of the (2, n) `points`."""
+    _add_beyond(points[0], xs[1:-1], 1, cells)
+    _add_beyond(points[1], ys[1:-1], len(xs) - 1, cells)
 
 
 def _add_beyond(positions: Array, lines: Array, step: int, cells: Array) -> None:
     for line in lines:
         for n in range(len(positions)):
-            cells[n] += np.int32(step) if positions[n] >= line else np.int32(0)
+            cells[n] += np.int32(step) if positions[n] + np.float32(0.5) >= line else np.int32(0)

@@ -7,11 +7,9 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.partition.partitions import Partitions
-from motifind.partition.similarity import surprising
 
 PREVIEW_SIDE = 128
 SMALLEST_AREA = 1e-6  # of the picture, so that two lines in one place give a finite weight
-MIN_UNBROKEN = 0.3  # p in the paper: the least share of partitions in which a match must get a vote
 
 
 def popularity_threshold(pictures: int, partitions: int, unbroken: float) -> int:
@@ -62,23 +60,6 @@ def segments(heat: Array, threshold: float) -> list[tuple[Array, float]]:
         corners = np.rint((contour + 0.5) / 3) - 0.5 + (x, y)
         found.append((corners[(corners != np.roll(corners, 1, 0)).any(1)], float(heat[window][part].max())))
     return found
-
-
-def vote_on_matches(
-    partitions: tuple[Partitions, Partitions], xy: tuple[Array, Array], ends: tuple[Array, Array], changes: Array
-) -> Array:
-    """The area-weighted vote for each match between two pictures; 0 for one that too few partitions support.
-
-    `xy` holds all primitives of each picture, and `ends` the two that each match joins. See `surprising` for `changes`.
-    """
-    cells, shares, weights = [], [], []
-    for own, points, end in zip(partitions, xy, ends, strict=True):
-        all_cells, counts = own.cells(points)
-        cells.append(all_cells.take(end, 1))
-        shares.append((counts / len(points)).astype(np.float32))
-        weights.append(np.sqrt(area_weights(own)).take(cells[-1] + counts.shape[1] * np.arange(len(own))[:, None]))
-    supported = surprising(ends[0], cells[0], cells[1], shares[0], shares[1], changes)
-    return np.where(supported.mean(0) >= MIN_UNBROKEN, (supported * weights[0] * weights[1]).mean(0), 0)
 
 
 def popular_subimages(partitions: Partitions, xy: Array, least: int) -> Array:

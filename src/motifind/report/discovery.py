@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from motifind.export import pixels
-from motifind.matching.canvas import Pyramid
+from motifind.media.pyramid import Pyramid
 from motifind.report.page import Page
 from motifind.results import Findings, Pattern, Picture
 
