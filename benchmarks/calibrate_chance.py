@@ -17,11 +17,10 @@ import numpy as np
 import motifind
 from motifind.arrays import Array
 from motifind.execution.runner import SERIAL, running
-from motifind.features.encoding import Encoded
 from motifind.features.sift import Sift
 from motifind.media import decoder
 from motifind.media.sources import gather
-from motifind.search.query import cut_out, described
+from motifind.search.query import Described, cut_out, described
 from motifind.search.ranking import rank
 from motifind.storage import snapshot
 from motifind.storage.snapshot import Snapshot
@@ -37,7 +36,7 @@ class Probe:
 
     path: Path
     kind: str
-    primitives: Encoded
+    primitives: Described
     corners: Array
 
 

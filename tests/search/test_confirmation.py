@@ -7,10 +7,8 @@ from indexes import indexed, located
 from scenes import clutter, paste, photo
 
 from motifind.features.encoding import Encoded, decode, quantised
-from motifind.matching.match_sets import Matches
-from motifind.matching.verification import Fit
 from motifind.search import partners
-from motifind.search.layout import layout
+from motifind.search.layout import layouts
 
 
 def seal(seed):
@@ -36,14 +34,50 @@ def test_stamps_that_share_a_frame_do_not_confirm_each_other_even_offline(tmp_pa
         assert located(index.search(pages[f"{kind}-0"], (45, 45, 275, 215))).keys() == {f"{kind}-{n}" for n in range(3)}
 
 
-def test_a_rich_frame_round_another_picture_is_not_confirmed(tmp_path):
+def lettered(seed, shared):
+    """A stamp that has a word, or a whole ring of letters, in common with those of other seeds."""
+    rng, mask = np.random.default_rng(seed), np.zeros((220, 220), np.uint8)
+    cv2.circle(mask, (110, 110), 106, 255, 3, cv2.LINE_AA)
+    for n, letter in enumerate("BOROUGH*ARCHIVE&MAP*4297*" if shared == "ring" else ""):
+        glyph = cv2.putText(0 * mask, letter, (102, 32), cv2.FONT_HERSHEY_DUPLEX, 0.8, 255, 1, cv2.LINE_AA)
+        mask |= cv2.warpAffine(glyph, cv2.getRotationMatrix2D((110, 110), -14.4 * n, 1), (220, 220))
+    if shared == "word":
+        cv2.putText(mask, "RECEIVED", (42, 66), cv2.FONT_HERSHEY_DUPLEX, 0.95, 255, 2, cv2.LINE_AA)
+    cv2.putText(mask, ["Paid", "XK 35", "bye"][seed], (72, 160), cv2.FONT_HERSHEY_DUPLEX, 0.9, 255, 2, cv2.LINE_AA)
+    cv2.fillPoly(mask, [rng.uniform((62, 74), (158, 134), (13, 2)).astype(np.int32)], 255, cv2.LINE_AA)
+    return np.dstack([np.full((220, 220, 3), 40, np.uint8), mask])
+
+
+@pytest.mark.parametrize("shared", ["word", "ring"])
+def test_stamps_that_share_lettering_do_not_confirm_each_other(tmp_path, shared):
+    pages = {f"{n % 3}-{n // 3}": np.full((280, 320, 3), 240, np.uint8) for n in range(6)}
+    for n, page in enumerate(pages.values()):
+        paste(page, lettered(n % 3, shared), (160, 140), 9 * (n // 3), 1 - 0.1 * (n // 3), 0.85)
+    index = indexed(tmp_path, pages)
+    for kind in range(3):
+        assert located(index.search(pages[f"{kind}-0"], (45, 25, 275, 255))).keys() == {f"{kind}-0", f"{kind}-1"}
+
+
+def test_a_thin_frame_round_another_picture_is_not_confirmed(tmp_path):
     pictures = {name: clutter(n) for n, name in enumerate(["astronaut", "camera", "coffee"])}
     for name, picture in pictures.items():
-        framed = clutter(9, (240, 240))
-        framed[35:-35, 35:-35] = cv2.resize(photo(name, 170), (170, 170))
+        framed = clutter(9, (300, 300))
+        framed[14:-14, 14:-14] = cv2.resize(photo(name, 272), (272, 272))
         paste(picture, framed, (240, 180))
     index = indexed(tmp_path, pictures)
-    assert located(index.search(pictures["astronaut"], (120, 60, 360, 300))).keys() == {"astronaut"}
+    assert located(index.search(pictures["astronaut"], (90, 30, 390, 330))).keys() == {"astronaut"}
+
+
+@pytest.mark.parametrize("hidden", [0.3, 0.5])
+def test_a_print_whose_middle_is_covered_is_confirmed_and_its_cover_is_not(tmp_path, hidden):
+    poster, side = clutter(9, (240, 240)), round(240 * hidden**0.5)
+    covers = {"blank": np.full((side, side, 3), 200, np.uint8), "photo": photo("astronaut", side)}
+    pictures = {name: clutter(n) for n, name in enumerate([*covers, "cover alone"])}
+    for name, cover in covers.items():
+        paste(pictures[name], poster, (240, 180), 15)
+        paste(pictures[name], cover, (240, 180), 15)
+    paste(pictures["cover alone"], covers["photo"], (200, 160))
+    assert located(indexed(tmp_path, pictures).search(poster)).keys() == covers.keys()
 
 
 @pytest.mark.parametrize(("shared", "found"), [(28, False), (140, True)])
@@ -84,11 +118,10 @@ def test_partly_hidden_copies_are_confirmed(tmp_path):
 def test_a_layout_tells_a_copy_from_a_frame_and_a_sliver():
     x, y = (np.indices((40, 40)).reshape(2, -1) - 19.5) / 20
     detail, everywhere = np.array([x, y, 0 * x], np.float32), np.ones(len(x), np.float32)
-    copy, frame, sliver = (
-        layout(detail, np.float32(agrees), detail, everywhere)
-        for agrees in (x < 2, np.maximum(x * x, y * y) > 0.56, x > 0.8)
-    )
-    assert copy == pytest.approx((1, 0, 1, 64, 1600), abs=1e-3)
+    agreeing = [detail[:, agrees] for agrees in (x < 2, np.maximum(x * x, y * y) > 0.56, x > 0.8)]
+    places, starts = np.hstack(agreeing).copy(), np.cumsum([0, *(own.shape[1] for own in agreeing)])
+    copy, frame, sliver = layouts(places, np.ones(starts[-1], np.float32), starts, detail, np.tile(everywhere, (3, 1)))
+    assert copy == pytest.approx((1, 0, 1, 64, 1600, 2 / 3), abs=1e-3)
     assert (frame.room, frame.cells) == pytest.approx((1, 28)) and frame.middle < 0.05
     assert (sliver.room, sliver.cells) == pytest.approx((0.1, 8), abs=1e-3) and sliver.side > 0.7
 
@@ -105,8 +138,10 @@ def test_partners_are_those_of_the_plain_search(hand):
     hit = Encoded(np.float32(moved * (2, 2 * hand, 2, hand) + (5, 7, 0, 0)), quantised(seen), colours, rarity)
     to_box = np.array([[0.02, 0, -1], [0, 0.02, -1], [0, 0, 1]])
     seeker = partners.Seeker(Encoded(poses, quantised(descriptors), colours, rarity), to_box)
-    one = np.zeros(1, int)
-    weights, crowding = seeker.partners(Fit(matrix, 1, Matches(one, one, np.full((1, 2, 4), 50.0), one, one)), hit)
+    # A hit with no primitives goes first, so that the other's place in the batch counts.
+    found = seeker.partners(
+        np.stack([np.eye(3), matrix]), np.full((2, 2), 50.0), np.full((2, 2), 105), hit, np.array([0, 0, count])
+    )
 
     own, inside = seeker.primitives, (np.abs(moved[:, :2] - 50) < 50).all(1)
     leeway = (partners.PIXELS + partners.SIZES * moved[:, 2]) ** 2
@@ -119,5 +154,11 @@ def test_partners_are_those_of_the_plain_search(hand):
     expected = np.zeros(count)
     np.maximum.at(expected, table.argmax(1), table.max(1) * rarity / 255 * inside)
     assert np.count_nonzero(expected) > count / 2
-    assert weights == pytest.approx(expected, abs=1e-4)
-    assert crowding == pytest.approx(rarity[inside].mean() / 255)
+    assert found.weights == pytest.approx(np.stack([0 * expected, expected]), abs=1e-4)
+    assert (found.likeness >= found.weights).all() and ((found.likeness > 0) == (found.weights > 0)).all()
+    assert found.rarity == pytest.approx([0, rarity[inside].mean() / 255])
+    x, y = (own.xy * (2, 2 * hand) + (5, 7)).T
+    assert found.shown[0].all() and (found.shown[1] == ((x < 105) & (y > 0) & (y < 105))).all()
+    central = (1 - ((moved[:, :2] / 50 - 1) ** 2).sum(1)).clip(0) ** 3
+    cosines = decode(hit.codes)[:, :32] @ decode(own.codes)[:, :32].T
+    assert found.kinship == pytest.approx([0, central @ cosines.mean(1) / (central.sum() + partners.BLANK)], rel=1e-3)

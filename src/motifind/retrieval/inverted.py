@@ -1,10 +1,8 @@
 """The inverted file: the primitives of many pictures, listed by vocabulary cell."""
 
 import functools
-import itertools
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from motifind.retrieval import vocabulary as vocabularies
 from motifind.retrieval.vocabulary import Vocabulary
 
 CHUNK = 50_000  # codes assigned to cells in one task
+_NO_ROWS: dict[str, Array] = {"poses": np.empty((0, 4), np.uint16), "colours": np.empty((0, 2), np.int8)}
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,9 @@ class InvertedFile:
         self._firsts = np.cumsum([0, *(shelf.starts[-1] for shelf in shelves)]).tolist()
         self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shelves, self._firsts, strict=False))])
         self._owners = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
+        self._slots = np.argsort(self._owners)[np.count_nonzero(self._owners < 0) :]
+        spans = zip(self._firsts, self._firsts[1:], shelves, strict=False)
+        self._by_size = sorted(spans, key=lambda span: span[0] - span[1])
 
     @functools.cached_property
     def _lists(self) -> list[Lists]:
@@ -115,21 +117,33 @@ class InvertedFile:
 
     def colours(self, numbers: Array) -> Array:
         """Of the primitives that matches name."""
-        return self._rows("colours", numbers, np.empty((len(numbers), 2), np.int8))
+        return self._rows("colours", numbers)
 
     def rarity(self, numbers: Array) -> Array:
         """From 0 to 1, of the primitives that matches name."""
-        return self._rows("rarity", numbers, np.empty(len(numbers), np.uint8)) / 255
+        return self._rows("rarity", numbers) / 255
+
+    def primitives(self, pictures: Array) -> tuple[Encoded, Array]:
+        """Those of several pictures in turn, and the row at which each picture's start, followed by their count."""
+        slots = self._slots[pictures]
+        counts = self._starts[slots + 1] - self._starts[slots]
+        starts = np.append(0, counts.cumsum())
+        numbers = np.arange(starts[-1]) + np.repeat(self._starts[slots] - starts[:-1], counts)
+        return Encoded.of({field.name: self._rows(field.name, numbers) for field in fields(Encoded)}), starts
 
     def _poses(self, numbers: Array) -> Array:
-        return unpacked(self._rows("poses", numbers, np.empty((len(numbers), 4), np.uint16)))
+        return unpacked(self._rows("poses", numbers))
 
-    def _rows(self, column: str, numbers: Array, out: Array) -> Array:
-        whole = f"u{out.itemsize * math.prod(out.shape[1:])}"  # a row as one number, which is far quicker to move
-        for shelf, (first, stop) in zip(self._shelves, itertools.pairwise(self._firsts), strict=True):
-            if len(own := np.flatnonzero((numbers >= first) & (numbers < stop))):
-                out.view(whole).ravel()[own] = shelf.columns[column].view(whole).take(numbers[own] - first)
-        return out
+    def _rows(self, column: str, numbers: Array) -> Array:
+        """The largest shelf serves for all numbers at once, and the others then put theirs right."""
+        if not self._shelves:
+            return _NO_ROWS[column]
+        (first, _, largest), *others = self._by_size
+        rows: Array = largest.columns[column].take(numbers - first, 0, mode="clip")
+        for first, stop, shelf in others:
+            own = np.flatnonzero((numbers >= first) & (numbers < stop))
+            rows[own] = shelf.columns[column].take(numbers[own] - first, 0)
+        return rows
 
 
 def postings(columns: Mapping[str, Array], vocabulary: Vocabulary, runner: Runner) -> dict[str, Array]:

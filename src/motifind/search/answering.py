@@ -17,7 +17,7 @@ from motifind.results import Box, Instance, Picture
 from motifind.search.query import Cutout, cut_out, described
 from motifind.search.ranking import Find, rank
 from motifind.search.results import Answer, Hit
-from motifind.storage.snapshot import Snapshot
+from motifind.storage.snapshot import Entry, Snapshot
 
 GUESSES = 20
 
@@ -68,18 +68,19 @@ def answer(
     # Scores order the whole list, so a confirmed hit is lifted above the best guess.
     scores = scores + confirmed * scores[~confirmed].max(initial=0)
     order = np.argsort(-scores, kind="stable")[: min(top or len(finds) + GUESSES, np.count_nonzero(scores))]
-    hits = tuple(_hit(snapshot, number, float(scores[number]), finds.get(number, ())) for number in order.tolist())
+    hits = tuple(
+        Hit(snapshot[number].picture, score, _instances(snapshot[number], finds[number]) if number in finds else ())
+        for number, score in zip(order.tolist(), scores[order].tolist(), strict=True)
+    )
     return Answer(picture.image, box, picture, hits, max(len(finds) - len(hits), 0))
 
 
-def _hit(snapshot: Snapshot, number: int, score: float, finds: Sequence[Find]) -> Hit:
-    entry = snapshot[number]
-    instances = (
+def _instances(entry: Entry, finds: Sequence[Find]) -> tuple[Instance, ...]:
+    return tuple(
         Instance.at(entry.picture, entry.size, shown, _quad(find.corners), find.clarity, find.mirrored)
         for find in sorted(finds, key=lambda find: -find.clarity)
         if len(shown := geometry.intersection(find.corners, geometry.border(entry.size))) > 2
     )
-    return Hit(entry.picture, score, tuple(instances))
 
 
 def _quad(corners: Array) -> Array:

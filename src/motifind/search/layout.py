@@ -1,4 +1,7 @@
-"""How the primitives that agree with a hit lie in the query's box: all over it, round its edge, or in one spot."""
+"""How the primitives that agree with a hit lie in the query's box: all over it, round its edge, or in one spot.
+
+Places are rows x, y and size, in a box that runs from -1 to 1.
+"""
 
 import math
 from typing import NamedTuple
@@ -27,29 +30,37 @@ class Layout(NamedTuple):
     """How many cells they fill."""
     weight: float
     """Their total, which is never 0."""
+    rim: float
+    """How far out they lie, on average: 2/3 if they fill the box, and 1 along its very edge."""
 
 
-def layout(places: Array, weights: Array, detail: Array, worth: Array) -> Layout:
-    """Of primitives at `places` that agree by `weights`, among all the `detail`, which could have by its `worth`.
+def layouts(places: Array, weights: Array, starts: Array, detail: Array, worth: Array) -> list[Layout]:
+    """For each hit, of the primitives at `places` that agree by `weights`, from its place in `starts` to the next.
 
-    Places and detail are rows x, y and size, in a box that runs from -1 to 1.
+    They lie among all the `detail`, which could have agreed by the hit's row of `worth`.
     """
-    found = np.zeros(len(Layout._fields) + GRID * GRID)
-    _measure(places, weights, detail, worth, found)
-    return Layout(*found[: len(Layout._fields)].tolist())
+    found = np.zeros((len(worth), len(Layout._fields) + GRID * GRID))
+    _measure_all(places, weights, starts, detail, worth, found)
+    return list(map(Layout._make, found[:, : len(Layout._fields)].tolist()))
 
 
 @kernel
+def _measure_all(places: Array, weights: Array, starts: Array, detail: Array, worth: Array, found: Array) -> None:
+    for hit in range(len(found)):
+        own = slice(starts[hit], starts[hit + 1])
+        _measure(places[:, own], weights[own], detail, worth[hit], found[hit])
+
+
 def _measure(places: Array, weights: Array, detail: Array, worth: Array, found: Array) -> None:
-    total, x, y, square, cells = 1e-6, 0.0, 0.0, 1e-6, found[5:]
+    total, x, y, square, cells = 1e-6, 0.0, 0.0, 1e-6, found[6:]
     for n in range(len(weights)):
-        if weights[n] > 0:
-            total, x, y = total + weights[n], x + weights[n] * places[0, n], y + weights[n] * places[1, n]
-            square += weights[n] * (places[0, n] ** 2 + places[1, n] ** 2)
-            cells[_cell(places[0, n]) + GRID * _cell(places[1, n])] += weights[n]
-    x, y, square, found[4] = x / total, y / total, square / total, total
+        total, x, y = total + weights[n], x + weights[n] * places[0, n], y + weights[n] * places[1, n]
+        square += weights[n] * (places[0, n] ** 2 + places[1, n] ** 2)
+        found[5] += weights[n] * max(math.fabs(places[0, n]), math.fabs(places[1, n]))
+        cells[_cell(places[0, n]) + GRID * _cell(places[1, n])] += weights[n]
+    x, y, square = x / total, y / total, square / total
     found[0] = max(1 - math.fabs(x), 0.0) * max(1 - math.fabs(y), 0.0)
-    found[1] = (x * x + y * y) / square
+    found[1], found[4], found[5] = (x * x + y * y) / square, total, found[5] / total
     scale = np.float32(1 / (MIDDLE**2 * square))
     found[2] = (total * _central(places, weights, scale) + DOUBT) / (total * _central(detail, worth, scale) + DOUBT)
     for weight in cells:

@@ -5,27 +5,48 @@ sees agreement all over an object of which the search matched only a few primiti
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.features.encoding import Encoded, code_unit
-from motifind.matching.verification import Fit
+from motifind.features.encoding import Encoded, code_unit, decode
 
 UNLIKE = 1.3  # the squared distance between descriptors at which a partner counts for nothing; strangers are at 2
 # A partner's leeway: pixels, a share of its size, and a share of its distance from the inliers. More follows a curved
 # or solid object further, and finds more partners by chance.
 PIXELS, SIZES, SLACK = 3.0, 0.4, 0.07
 MAX_ZOOM, MIN_COSINE = 1.57, 0.85  # between a partner's size and direction, and those predicted
+BLANK = 6.0  # primitives of no kind that the middle of a hit is granted, so that a few say little about it
+
+
+class Partners(NamedTuple):
+    """What some hits have in a query's box. The first three have a row for each hit, and a column for each primitive."""
+
+    weights: Array
+    """From 0 to 1: how like and rare the primitive's partner is."""
+    likeness: Array
+    """The same, rare or not."""
+    shown: Array
+    """Whether the primitive falls inside the hit's picture."""
+    rarity: Array
+    """For each hit, the mean of all its own primitives in the box."""
+    kinship: Array
+    """For each hit, the mean cosine between the descriptors in its middle and all the query's, wherever they lie.
+
+    Descriptors average to nothing over photographs. So this is about 0 unless both are drawn in one manner, such as
+    dark strokes on a plain ground, for which it is about 0.07. The half that a mirror negates is left out.
+    """
 
 
 class Seeker:
     """Looks for partners of some `primitives`, in picture after picture."""
 
-    def __init__(self, primitives: Encoded, to_box: Array) -> None:
-        """The homography `to_box` takes them to a box that runs from -1 to 1."""
+    def __init__(self, primitives: Encoded, to_box: Array, positive: int | None = None) -> None:
+        """The homography `to_box` takes them to a box that runs from -1 to 1. Only the first `positive` have kin."""
+        width = primitives.codes.shape[1]
+        self._manner = decode(primitives.codes[:positive])[:, :width].mean(0) / np.float32(code_unit(width))
         self.primitives = primitives[np.argsort(primitives.poses[:, 1], kind="stable")]
         """From top to bottom."""
         x, y, size, angle = self.primitives.poses.T
@@ -33,70 +54,101 @@ class Seeker:
         self._above = np.searchsorted(y, np.arange(int(y.max(initial=0)) + 2))
         """How many lie above each row of pixels."""
 
-    def partners(self, fit: Fit, hit: Encoded) -> tuple[Array, float]:
-        """For each primitive, from 0 to 1, how like and rare its partner is; and the hit's mean rarity in the box."""
-        back, codes = np.linalg.inv(fit.matrix), self.primitives.codes
-        weights, places = np.zeros(len(codes), np.float32), np.empty((6, len(hit)), np.float32)
-        count = _taken_back(hit.poses, back, self._to_box @ back, places)
-        rarity = hit.rarity[rows := places[5, :count].astype(int)] / np.float32(255)
-        (a, b, _), (c, d, _), _ = back.tolist()
-        x, y = (fit.points[0].sum(0) / len(fit.inliers)).tolist()
-        _pair(
-            self._table, self._above, codes, places, hit.codes.take(rows, 0), rarity, int(a * d < b * c), x, y,
-            PIXELS * max(math.sqrt(abs(a * d - b * c)), 1.0), UNLIKE * code_unit(codes.shape[1]) ** 2, weights,
-        )  # fmt: skip
-        return weights, float(rarity.sum()) / max(count, 1)
+    def partners(self, matrices: Array, centres: Array, sizes: Array, hits: Encoded, starts: Array) -> Partners:
+        """In hits of these `sizes`, under affine `matrices` that hold best at `centres` in the query.
 
-    def shown(self, fit: Fit, size: geometry.Size) -> Array:
-        """Which primitives a fit puts inside a picture of this size."""
-        x, y = fit.matrix[:2, :2] @ self._table[:2] + fit.matrix[:2, 2:]
-        return np.asarray((x > 0) & (y > 0) & (x < size[0]) & (y < size[1]))
+        Hit n has the primitives `hits[starts[n]:starts[n + 1]]`.
+        """
+        backs, codes = np.linalg.inv(matrices), self.primitives.codes
+        shape = len(matrices), len(codes)
+        found = Partners(*np.zeros((2, *shape), np.float32), np.empty(shape, bool), *np.zeros((2, len(matrices))))
+        _seek(
+            self._table, self._above, codes, self._manner, UNLIKE * code_unit(codes.shape[1]) ** 2, matrices, backs,
+            self._to_box @ backs, centres, sizes, hits.poses, hits.codes, hits.rarity, starts,
+            np.empty((7, max(np.diff(starts).tolist())), np.float32), *found,
+        )  # fmt: skip
+        return found
 
 
 @kernel
+def _seek(
+    own: Array, above: Array, own_codes: Array, manner: Array, unlike: float, matrices: Array, backs: Array,
+    to_boxes: Array, centres: Array, sizes: Array, poses: Array, codes: Array, rarity: Array, starts: Array,
+    places: Array, weights: Array, likeness: Array, shown: Array, mean_rarity: Array, kinship: Array,
+) -> None:  # fmt: skip
+    """Each primitive of a hit picks the best of `own`; each of those keeps its best suitor's weight."""
+    for hit in range(len(matrices)):
+        back, central = backs[hit], BLANK
+        count = _taken_back(poses[starts[hit] : starts[hit + 1]], back, to_boxes[hit], places)
+        determinant = back[0, 0] * back[1, 1] - back[0, 1] * back[1, 0]
+        floor = PIXELS * max(math.sqrt(math.fabs(determinant)), 1.0)
+        for n in range(count):
+            pose = places[0, n], places[1, n], places[2, n], places[3, n], places[4, n]
+            row = starts[hit] + int(places[5, n])
+            afar = (pose[0] - centres[hit, 0]) ** 2 + (pose[1] - centres[hit, 1]) ** 2
+            leeway = math.sqrt((floor + SIZES * pose[2]) ** 2 + SLACK**2 * afar)
+            chosen, best = _partner(own, above, own_codes, pose, leeway, codes[row], determinant < 0, unlike)
+            weights[hit, chosen] = max(weights[hit, chosen], best * rarity[row] / 255)
+            likeness[hit, chosen] = max(likeness[hit, chosen], best)
+            mean_rarity[hit] += rarity[row] / 255 / count
+            kinship[hit] += places[6, n] * _product(manner, codes[row])
+            central += places[6, n]
+        kinship[hit] /= central
+        _mark_shown(own, matrices[hit], sizes[hit, 0], sizes[hit, 1], shown[hit])
+
+
+def _product(manner: Array, code: Array) -> np.float32:
+    total = np.float32(0)
+    for d in range(len(code)):
+        total += manner[d] * (np.float32(code[d] & 15) - np.float32(7.5))
+    return total
+
+
+def _mark_shown(own: Array, matrix: Array, width: int, height: int, shown: Array) -> None:
+    a, b, c, d, e, f = matrix[0, 0], matrix[0, 1], matrix[0, 2], matrix[1, 0], matrix[1, 1], matrix[1, 2]
+    for m in range(len(shown)):
+        x, y = a * own[0, m] + b * own[1, m] + c, d * own[0, m] + e * own[1, m] + f
+        shown[m] = (x > 0) & (y > 0) & (x < width) & (y < height)
+
+
 def _taken_back(poses: Array, back: Array, to_box: Array, places: Array) -> int:
-    """A column for each pose that lies in the box: its x, y, size and direction under the map `back`, and its row."""
+    """A column for each pose in the box: its x, y, size and direction under `back`, its row, and how central it is."""
     zoom, count = math.sqrt(math.fabs(back[0, 0] * back[1, 1] - back[0, 1] * back[1, 0])), 0
     for n in range(len(poses)):
         x, y = poses[n, 0], poses[n, 1]
-        across, down = (
-            to_box[0, 0] * x + to_box[0, 1] * y + to_box[0, 2],
-            to_box[1, 0] * x + to_box[1, 1] * y + to_box[1, 2],
-        )
-        if max(math.fabs(across), math.fabs(down)) < to_box[2, 0] * x + to_box[2, 1] * y + to_box[2, 2]:
+        across = to_box[0, 0] * x + to_box[0, 1] * y + to_box[0, 2]
+        down = to_box[1, 0] * x + to_box[1, 1] * y + to_box[1, 2]
+        depth = to_box[2, 0] * x + to_box[2, 1] * y + to_box[2, 2]
+        if max(math.fabs(across), math.fabs(down)) < depth:
             cosine, sine = math.cos(poses[n, 3]), math.sin(poses[n, 3])
             u, v = back[0, 0] * cosine + back[0, 1] * sine, back[1, 0] * cosine + back[1, 1] * sine
             for axis in range(2):
                 places[axis, count] = back[axis, 0] * x + back[axis, 1] * y + back[axis, 2]
             places[2, count], places[5, count] = zoom * poses[n, 2], n
             places[3, count], places[4, count] = u / math.sqrt(u * u + v * v), v / math.sqrt(u * u + v * v)
+            places[6, count] = max(1 - (across * across + down * down) / (depth * depth), 0.0) ** 3
             count += 1
     return count
 
 
-@kernel
-def _pair(
-    own: Array, above: Array, own_codes: Array, theirs: Array, codes: Array, rarity: Array, mirrored: int, x0: float,
-    y0: float, floor: float, unlike: float, weights: Array,
-) -> None:  # fmt: skip
-    """Each of `theirs` picks the best of `own`, which is sorted by y; each of those keeps its best suitor's weight."""
-    for n in range(len(codes)):
-        pose = theirs[0, n], theirs[1, n], theirs[2, n], theirs[3, n], theirs[4, n]
-        leeway = math.sqrt((floor + SIZES * pose[2]) ** 2 + SLACK**2 * ((pose[0] - x0) ** 2 + (pose[1] - y0) ** 2))
-        top, bottom = int(pose[1] - leeway), int(pose[1] + leeway) + 1
-        start = np.uint64(above[min(top, len(above) - 1)] if top > 0 else 0)
-        stop = np.uint64(above[max(min(bottom, len(above) - 1), 0)])
-        scale, near, best, chosen = np.float32(1 / leeway**2), np.float32(0), np.float32(0), 0
-        for m in range(start, stop):  # most have nothing near, which this loop tells in whole vectors
-            near += _nearness(own, m, pose, scale)
-        for m in range(start, stop if near > 0 else start):
-            weight = _nearness(own, m, pose, scale)
-            if weight > 0:
-                weight *= 1 - np.float32(_distance(own_codes[m], codes[n], mirrored)) / unlike
-                if weight > best:
-                    best, chosen = weight, int(np.int64(m))
-        if best > 0:
-            weights[chosen] = max(weights[chosen], best * rarity[n])
+def _partner(
+    own: Array, above: Array, own_codes: Array, pose: tuple[np.float32, ...], leeway: float, code: Array,
+    mirrored: bool, unlike: float,
+) -> tuple[int, np.float32]:  # fmt: skip
+    """The best of `own`, which is sorted by y, for a primitive of the hit; and how near and like it is."""
+    top, bottom = int(pose[1] - leeway), int(pose[1] + leeway) + 1
+    start = np.uint64(above[min(top, len(above) - 1)] if top > 0 else 0)
+    stop = np.uint64(above[max(min(bottom, len(above) - 1), 0)])
+    scale, near, best, chosen = np.float32(1 / leeway**2), np.float32(0), np.float32(0), 0
+    for m in range(start, stop):  # most have nothing near, which this loop tells in whole vectors
+        near += _nearness(own, m, pose, scale)
+    for m in range(start, stop if near > 0 else start):
+        weight = _nearness(own, m, pose, scale)
+        if weight > 0:
+            weight *= 1 - np.float32(_distance(own_codes[m], code, mirrored)) / unlike
+            if weight > best:
+                best, chosen = weight, int(np.int64(m))
+    return chosen, best
 
 
 def _nearness(own: Array, m: int, pose: tuple[np.float32, ...], scale: np.float32) -> np.float32:
@@ -107,7 +159,7 @@ def _nearness(own: Array, m: int, pose: tuple[np.float32, ...], scale: np.float3
     return np.float32(fits) * max(np.float32(1) - (x * x + y * y) * scale, np.float32(0))
 
 
-def _distance(first: Array, second: Array, mirrored: int) -> int:
+def _distance(first: Array, second: Array, mirrored: bool) -> int:
     """Squared, in levels. A mirror turns the level k of a high nibble to 15 - k."""
     total = np.int64(0)
     for d in range(len(first)):

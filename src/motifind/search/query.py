@@ -35,6 +35,14 @@ class Cutout:
         return float(geometry.area(self.corners) / math.prod(self.pixels.shape[:2]))
 
 
+@dataclass(frozen=True, eq=False)
+class Described:
+    """The primitives in a query's box. The first `positive` are of the picture, and the others of its negative."""
+
+    primitives: Encoded
+    positive: int
+
+
 def cut_out(picture: Picture, pixels: Array, box: Box | None) -> Cutout:
     """Raises `QueryError` for a box that is inverted or lies outside the picture. One that overhangs is trimmed."""
     x0, y0, x1, y1 = box or (0, 0, picture.width, picture.height)
@@ -54,8 +62,8 @@ def require_detail(primitives: int) -> None:
         raise QueryError("The query is blank or too small to search for; draw the box round something with detail.")
 
 
-def described(cutout: Cutout, extractor: Extractor) -> Encoded:
-    """The primitives in the box, of the picture and of its negative."""
+def described(cutout: Cutout, extractor: Extractor) -> Described:
+    """Raises `QueryError` if the box has too little detail."""
 
     def inside(pixels: Array, budget: int, zoom: float = 1) -> Encoded:
         found = encode(extractor, pixels, round(budget / max(cutout.share, 0.25)))
@@ -68,4 +76,5 @@ def described(cutout: Cutout, extractor: Extractor) -> Encoded:
     zoom = min(max(math.sqrt(NEGATIVE_PIXELS / (height * width)), 2 * CONTEXT / min(height, width)), 1)
     reduced = cv2.resize(cutout.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     negative = inside(255 - reduced, NEGATIVE_BUDGET, zoom)
-    return Encoded.joined([positive, replace(negative, colours=np.full_like(negative.colours, colour.UNKNOWN))])
+    negative = replace(negative, colours=np.full_like(negative.colours, colour.UNKNOWN))
+    return Described(Encoded.joined([positive, negative]), len(positive))

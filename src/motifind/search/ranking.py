@@ -17,7 +17,8 @@ from motifind.features.encoding import Encoded
 from motifind.matching.verification import Fit
 from motifind.retrieval.inverted import Effort
 from motifind.retrieval.sightings import Sightings, all_sightings, sightings
-from motifind.search.confirmation import Confirmed, Judge
+from motifind.search.confirmation import HOPEFUL, Confirmed, Judge
+from motifind.search.query import Described
 from motifind.storage.snapshot import Snapshot
 
 ASKING = Effort(neighbours=32, probes=7, sign_changes=16, radius=0.75, nearest_stranger=0.15, measured=1.5)
@@ -55,10 +56,13 @@ class Ranking:
         self.finds: dict[int, list[Find]] = {}
         self._reached = np.zeros(pictures)
         self._expanded: set[int] = set()
+        self._covered: list[tuple[Confirmed, Find]] = []
 
     def count(self, found: Sightings, source: Find, own: int | None = None) -> None:
         """Score what was sighted from `source`: the query itself, or a find in the picture `own`."""
-        best, loose = np.zeros(len(self.scores)), np.maximum(found.weights - np.median(found.weights), 0)
+        ordered = np.sort(found.weights)  # `np.median` takes several times as long, and imports masked arrays
+        usual = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+        best, loose = np.zeros(len(self.scores)), np.maximum(found.weights - usual, 0)
         np.maximum.at(best, found.fits.groups, found.fits.scores)
         evidence = best + LOOSE_WEIGHT * loose
         if own is not None:
@@ -68,13 +72,31 @@ class Ranking:
         self.scores += min(source.clarity / TRUSTED, 1) * evidence
 
     def locate(self, confirmed: Iterable[Confirmed], source: Find) -> None:
-        """Outline what was confirmed from `source`, once for each place."""
+        """Outline what was confirmed from `source`, once for each place. What is covered waits."""
         for one in confirmed:
-            fit, corners = one.fit, _projected(one.fit, source.corners)
-            finds = self.finds.setdefault(fit.group, [])
-            if not any(_is_taken(other, corners, fit.points[1]) for other in finds):
-                mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
-                finds.append(Find(corners, mirrored, min(one.clarity, source.clarity), one.rarity))
+            if one.covered:
+                self._covered.append((one, source))
+            else:
+                self._outline(one, source)
+
+    def locate_covered(self) -> None:
+        """This comes after expansion, which would search for the cover as much as for the object."""
+        for one, source in self._covered:
+            self._outline(one, source)
+
+    def _outline(self, one: Confirmed, source: Find) -> None:
+        fit, corners = one.fit, _projected(one.fit, source.corners)
+        finds = self.finds.setdefault(fit.group, [])
+        if not any(_is_taken(other, corners, fit.points[1]) for other in finds):
+            mirrored = source.mirrored != geometry.flips(fit.matrix, corners[0])
+            finds.append(Find(corners, mirrored, min(one.clarity, source.clarity), one.rarity))
+
+    def hopeful(self, found: Sightings) -> list[int]:
+        """The numbers of the fits that are worth judging, in pictures where nothing is located yet."""
+        clear = np.flatnonzero(found.clarity >= HOPEFUL)
+        return [
+            n for n, p in zip(clear.tolist(), found.fits.groups[clear].tolist(), strict=True) if p not in self.finds
+        ]
 
     def next_to_expand(self, count: int) -> list[int]:
         """The clear hits that promise most that is new."""
@@ -85,20 +107,22 @@ class Ranking:
         return chosen
 
 
-def rank(snapshot: Snapshot, primitives: Encoded, corners: Array, runner: Runner) -> Ranking:
+def rank(snapshot: Snapshot, described: Described, corners: Array, runner: Runner) -> Ranking:
     """Search for the primitives in a box with these corners. A hit keeps the outlines that are fewest steps away."""
-    ranking, query, judge = Ranking(len(snapshot)), Find(corners, False, np.inf), Judge(snapshot, primitives, corners)
-    for found in all_sightings(snapshot.inverted, primitives, ASKING, runner):
+    ranking, query = Ranking(len(snapshot)), Find(corners, False, np.inf)
+    judge = Judge(snapshot, described.primitives, corners, positive=described.positive)
+    for found in all_sightings(snapshot.inverted, described.primitives, ASKING, runner):
         ranking.count(found, query)
-        ranking.locate(judge.confirmed(found, set(ranking.finds)), query)
+        ranking.locate(judge.confirmed(found, ranking.hopeful(found)), query)
     for _ in range(ROUNDS if len(ranking.finds) < PLENTY else 1):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
         expanded = list(runner.map(functools.partial(_expand, snapshot), hits))
         for (picture, find), (asked, found) in zip(hits, expanded, strict=True):
             ranking.count(found, find, picture)
-            if find.clarity >= VOUCHING:
+            if find.clarity >= VOUCHING and (hopeful := ranking.hopeful(found)):
                 judge = Judge(snapshot, asked, find.corners, find.rarity)
-                ranking.locate(judge.confirmed(found, set(ranking.finds)), find)
+                ranking.locate(judge.confirmed(found, hopeful), find)
+    ranking.locate_covered()
     return ranking
 
 
