@@ -21,6 +21,7 @@ SAMPLES_PER_CELL = 24
 MAX_SAMPLES = 3_000_000
 ITERATIONS = 6
 LANES = 16  # the centres of a level come in multiples of this, so that they fill whole vectors
+_PLACES = 2**20  # more than the centres that one code is compared with
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,26 +86,35 @@ def _nearest(codes: Array, centres: Array, coarse: int, fine: int) -> Array:
     if 2 * codes.shape[1] != centres.shape[1] or codes.shape[1] % LANES:
         raise ValueError("Codes must match the centres, in a multiple of 16 bytes.")
     found = np.empty((len(codes), fine or coarse), np.int32)
-    work = np.empty((4, max(centres.shape[1:])), np.float32)
-    _descend(codes, centres, fine, work, np.empty(coarse, np.int32), found)
+    work, keys = np.empty((3, max(centres.shape[1:])), np.float32), np.empty(coarse * centres.shape[2], np.int64)
+    _descend(codes, centres, fine, work, keys, np.empty(coarse, np.int32), found)
     return found
 
 
 @kernel
-def _descend(codes: Array, centres: Array, fine: int, work: Array, branches: Array, found: Array) -> None:
+def _descend(codes: Array, centres: Array, fine: int, work: Array, keys: Array, branches: Array, found: Array) -> None:
     half, width = codes.shape[1], centres.shape[2]
-    point, even, odd, best = work[0], work[1, :width], work[2, :width], work[3]
+    point, even, odd = work[0], work[1, :width], work[2, :width]
     for n in range(len(codes)):
         for d in range(half):
             point[d], point[half + d] = np.float32(codes[n, d] & 15) - 7.5, np.float32(codes[n, d] >> 4) - 7.5
-        for step in range(1 + (len(branches) if fine else 0)):
-            level, ranked = (1 + branches[step - 1], found[n]) if step else (0, branches if fine else found[n])
-            if step < 2:
-                for place in range(len(ranked)):
-                    best[place] = -np.inf
-            _products(point, centres[level, :half], even)
-            _products(point[half:], centres[level, half:], odd)
-            _keep_best(even, odd, max(level - 1, 0) * width, best, ranked)
+        _score(point, centres[0], 0, even, odd, keys)
+        _rank(keys[:width], branches if fine else found[n])
+        if fine:
+            for b in range(len(branches)):
+                _score(point, centres[1 + branches[b]], b * width, even, odd, keys[b * width :])
+            _rank(keys, found[n])
+            for k in range(fine):
+                found[n, k] = branches[found[n, k] // width] * width + found[n, k] % width
+
+
+def _score(point: Array, centres: Array, first: int, even: Array, odd: Array, keys: Array) -> None:
+    """A key for each centre, which orders by likeness and then by place, counted from `first`."""
+    half = len(centres) // 2
+    _products(point, centres[:half], even)
+    _products(point[half:], centres[half:], odd)
+    for c in range(len(even)):
+        keys[c] = (np.int64((even[c] + abs(odd[c])) * np.float32(2**24)) + 1) * _PLACES - 1 - (first + c)
 
 
 def _products(point: Array, centres: Array, out: Array) -> None:
@@ -119,13 +129,11 @@ def _products(point: Array, centres: Array, out: Array) -> None:
             out[c] = total
 
 
-def _keep_best(even: Array, odd: Array, first: int, best: Array, ranked: Array) -> None:
-    last = len(ranked) - 1
-    for c in range(len(even)):
-        likeness = even[c] + abs(odd[c])
-        if likeness > best[last]:
-            at = last
-            while at and best[at - 1] < likeness:
-                best[at], ranked[at] = best[at - 1], ranked[at - 1]
-                at -= 1
-            best[at], ranked[at] = likeness, first + c
+def _rank(keys: Array, ranked: Array) -> None:
+    """The places of the greatest keys. A pass for each has no branch to mispredict, and so beats a sorted list."""
+    last = 2**62
+    for k in range(len(ranked)):
+        best = -(2**62)
+        for c in range(len(keys)):
+            best = max(best, keys[c] if keys[c] < last else -(2**62))
+        ranked[k], last = ~best % _PLACES, best
