@@ -11,7 +11,7 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.features.encoding import Encoded, code_unit, decode
+from motifind.features.encoding import Encoded, code_unit
 
 UNLIKE = 1.3  # the squared distance between descriptors at which a partner counts for nothing; strangers are at 2
 # A partner's leeway: pixels, a share of its size, and a share of its distance from the inliers. More follows a curved
@@ -22,7 +22,7 @@ BLANK = 6.0  # primitives of no kind that the middle of a hit is granted, so tha
 
 
 class Partners(NamedTuple):
-    """What some hits have in a query's box. The first three have a row for each hit, and a column for each primitive."""
+    """What some hits have in a query's box. The first three have a row to a hit, and a column to a primitive."""
 
     weights: Array
     """From 0 to 1: how like and rare the primitive's partner is."""
@@ -45,12 +45,12 @@ class Seeker:
 
     def __init__(self, primitives: Encoded, to_box: Array, positive: int | None = None) -> None:
         """The homography `to_box` takes them to a box that runs from -1 to 1. Only the first `positive` have kin."""
-        width = primitives.codes.shape[1]
-        self._manner = decode(primitives.codes[:positive])[:, :width].mean(0) / np.float32(code_unit(width))
+        halves = (primitives.codes[:positive] & 15).mean(0, np.float32) - np.float32(7.5)
+        self._manner = halves / np.float32(code_unit(len(halves)) ** 2)
         self.primitives = primitives[np.argsort(primitives.poses[:, 1], kind="stable")]
         """From top to bottom."""
         x, y, size, angle = self.primitives.poses.T
-        self._table, self._to_box = np.stack([x, y, size, np.cos(angle), np.sin(angle)]), to_box
+        self._table, self._to_box = np.array([x, y, size, np.cos(angle), np.sin(angle)]), to_box
         self._above = np.searchsorted(y, np.arange(int(y.max(initial=0)) + 2))
         """How many lie above each row of pixels."""
 
@@ -61,11 +61,12 @@ class Seeker:
         """
         backs, codes = np.linalg.inv(matrices), self.primitives.codes
         shape = len(matrices), len(codes)
-        found = Partners(*np.zeros((2, *shape), np.float32), np.empty(shape, bool), *np.zeros((2, len(matrices))))
+        weights, likeness, rarity, kinship = *np.zeros((2, *shape), np.float32), *np.zeros((2, len(matrices)))
+        found = Partners(weights, likeness, np.empty(shape, bool), rarity, kinship)
         _seek(
             self._table, self._above, codes, self._manner, UNLIKE * code_unit(codes.shape[1]) ** 2, matrices, backs,
             self._to_box @ backs, centres, sizes, hits.poses, hits.codes, hits.rarity, starts,
-            np.empty((7, max(np.diff(starts).tolist())), np.float32), *found,
+            np.empty((7, max(np.diff(starts).tolist())), np.float32), found,
         )  # fmt: skip
         return found
 
@@ -74,9 +75,10 @@ class Seeker:
 def _seek(
     own: Array, above: Array, own_codes: Array, manner: Array, unlike: float, matrices: Array, backs: Array,
     to_boxes: Array, centres: Array, sizes: Array, poses: Array, codes: Array, rarity: Array, starts: Array,
-    places: Array, weights: Array, likeness: Array, shown: Array, mean_rarity: Array, kinship: Array,
+    places: Array, found: Partners,
 ) -> None:  # fmt: skip
     """Each primitive of a hit picks the best of `own`; each of those keeps its best suitor's weight."""
+    weights, likeness, shown, mean_rarity, kinship = found
     for hit in range(len(matrices)):
         back, central = backs[hit], BLANK
         count = _taken_back(poses[starts[hit] : starts[hit + 1]], back, to_boxes[hit], places)

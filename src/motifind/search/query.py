@@ -14,7 +14,7 @@ from motifind.features.encoding import Encoded, encode
 from motifind.features.primitives import Extractor
 from motifind.results import Box, Picture
 
-CONTEXT = 24  # working pixels kept round the box, so that primitives at its edge are described in full
+CONTEXT = 16  # working pixels kept round the box: more describes large primitives at its edge in full, and takes longer
 BUDGET = 700  # primitives: more finds fainter copies, and takes longer
 NEGATIVE_BUDGET = 200  # more of the picture's negative, for a mark that is printed light on dark elsewhere
 NEGATIVE_PIXELS = 80_000  # to which the negative is reduced: its few primitives are mostly large, and more takes longer
