@@ -58,7 +58,8 @@ class InvertedFile:
         self._firsts = np.cumsum([0, *(shelf.starts[-1] for shelf in shelves)]).tolist()
         self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shelves, self._firsts, strict=False))])
         self._owners = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
-        self._slots = np.argsort(self._owners)[np.count_nonzero(self._owners < 0) :]
+        self._slots = np.zeros(self._owners.max(initial=0) + 2, int)  # by picture; the last takes the removed ones
+        self._slots[self._owners] = np.arange(len(self._owners))
         spans = zip(self._firsts, self._firsts[1:], shelves, strict=False)
         self._by_size = sorted(spans, key=lambda span: span[0] - span[1])
 

@@ -28,6 +28,7 @@ PLENTY = 120  # direct hits from which one round will do
 EXPANSION_BUDGET = 300  # primitives of one hit
 TRUSTED = 1.5  # the clarity from which a hit's sightings count in full
 VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
+AMONG_CLEAR = 0.15  # of the usual direct hit's clarity, which it needs too: a faint hit among plain copies is suspect
 CLEAR_ENOUGH = 5.0  # the clarity beyond which a hit is no better to expand
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
 LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
@@ -114,12 +115,14 @@ def rank(snapshot: Snapshot, described: Described, corners: Array, runner: Runne
     for found in all_sightings(snapshot.inverted, described.primitives, ASKING, runner):
         ranking.count(found, query)
         ranking.locate(judge.confirmed(found, ranking.hopeful(found)), query)
+    direct = sorted(finds[0].clarity for finds in ranking.finds.values()) or [0]
+    vouching = max(VOUCHING, AMONG_CLEAR * direct[(len(direct) - 1) // 2])
     for _ in range(ROUNDS if len(ranking.finds) < PLENTY else 1):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
         expanded = list(runner.map(functools.partial(_expand, snapshot), hits))
         for (picture, find), (asked, found) in zip(hits, expanded, strict=True):
             ranking.count(found, find, picture)
-            if find.clarity >= VOUCHING and (hopeful := ranking.hopeful(found)):
+            if find.clarity >= vouching and (hopeful := ranking.hopeful(found)):
                 judge = Judge(snapshot, asked, find.corners, find.rarity)
                 ranking.locate(judge.confirmed(found, hopeful), find)
     ranking.locate_covered()
