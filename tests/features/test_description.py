@@ -12,7 +12,12 @@ UPRIGHT = 1.5 * np.eye(2)
 
 
 def patch(layers, xy, frame):
-    return np.ascontiguousarray(layers, "f"), np.zeros(1, int), np.array([xy], "f"), np.array([frame], "f")
+    return (
+        np.rint(100 * np.subtract(layers, np.min(layers))).astype("u2", order="C"),
+        np.zeros(1, int),
+        np.array([xy], "f"),
+        np.array([frame], "f"),
+    )
 
 
 def plain_descriptor(picture, xy, frame):

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from motifind.features import scale_space as module
-from motifind.features.scale_space import BASE_BLUR, BORDER, LAYERS, STEPS, scale_space
+from motifind.features.scale_space import BASE_BLUR, BORDER, LAYERS, STEPS, UNIT, scale_space
 
 
 def noise(shape):
@@ -16,10 +16,10 @@ def noise(shape):
 @pytest.mark.parametrize("shape", [(1, 1), (2, 19), (23, 3), (20, 21)])
 @pytest.mark.parametrize("sigma", [0.8, 2.6])
 def test_blur_is_a_gaussian_with_repeated_borders(blur, shape, sigma):
-    source, taps, target = noise(shape).astype("f"), module._taps(sigma**2), np.empty(shape, "f")
-    blur(source, taps, np.empty(shape[1] + 2 * (len(taps) - 1), "f"), target)
-    expected = ndimage.gaussian_filter(source, sigma, mode="nearest", radius=len(taps) - 1)
-    np.testing.assert_allclose(target, expected, atol=1e-3)
+    source, taps, target = noise(shape) * np.uint16(UNIT), module._taps(sigma**2), np.empty(shape, "u2")
+    blur(source, taps, np.empty(shape[1] + 2 * (len(taps) - 1), "u2"), target)
+    expected = ndimage.gaussian_filter(source / UNIT, sigma, mode="nearest", radius=len(taps) - 1)
+    np.testing.assert_allclose(target / UNIT, expected, atol=0.05)
 
 
 def test_each_layer_has_the_blur_that_its_place_says():
@@ -30,7 +30,7 @@ def test_each_layer_has_the_blur_that_its_place_says():
         for n, layer in enumerate(octave.layers):
             sigma = np.sqrt((octave.stride * BASE_BLUR * 2 ** (n / STEPS)) ** 2 - module.CAMERA_BLUR**2)
             expected = ndimage.gaussian_filter(grey.astype(float), sigma)[:: octave.stride, :: octave.stride]
-            np.testing.assert_allclose(layer[12:-12, 12:-12], expected[12:-12, 12:-12], atol=0.2)
+            np.testing.assert_allclose(layer[12:-12, 12:-12] / UNIT, expected[12:-12, 12:-12], atol=0.2)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -59,10 +59,10 @@ def test_extrema_are_those_of_a_plain_filter(monkeypatch):
     monkeypatch.setattr(module, "_build", module._build.__wrapped__)
     monkeypatch.setattr(module, "_refine", keep_as_it_is)
     octave = scale_space(noise((16, 20)).repeat(4, 0).repeat(4, 1), 1)[0]
-    differences = np.diff(octave.layers, axis=0)
+    differences = np.diff(octave.layers.astype(int), axis=0)
     peaks = np.zeros(differences.shape, bool)
     for signed in (differences, -differences):
-        peaks |= (signed == ndimage.maximum_filter(signed, 3)) & (signed > 0.8 * module.MIN_CONTRAST)
+        peaks |= (signed == ndimage.maximum_filter(signed, 3)) & (signed > int(0.8 * module.MIN_CONTRAST * UNIT))
     expected = np.argwhere(peaks[1 : LAYERS - 2, BORDER:-BORDER, BORDER:-BORDER]) + np.array([1, BORDER, BORDER])
     assert len(expected) > 10
     assert sorted(octave.extrema[:, 2::-1].tolist()) == expected.tolist()

@@ -1,6 +1,6 @@
 """Dominant orientations and gradient histograms of affine patches (Lowe 2004, sections 5 and 6).
 
-A patch is sampled through its frame, so the same kernels serve round and elliptic regions.
+A patch is sampled through its frame, so the same kernels serve round and elliptic regions. Layers are uint16.
 """
 
 import math
@@ -13,6 +13,7 @@ from motifind.execution.kernel import kernel
 SIDE = 16  # gradient samples across a descriptor's patch: one vector of the widest processors
 GRID = SIDE + 2
 CELLS, BINS = 4, 8
+CELL_STEP, CELL_SPAN = 3, 7  # samples between the starts of cells, and that a cell reaches
 DESCRIPTOR_STEP = 1.0  # frame units between samples: wider is more distinctive, and takes in more background
 COMPASS_SIDE = 10
 COMPASS_GRID = COMPASS_SIDE + 2
@@ -45,7 +46,7 @@ def oriented(layers: Array, layer: Array, xy: Array, frames: Array) -> tuple[Arr
     Returns which input each turned frame came from, and the turned frames.
     """
     owners, turned = np.empty(2 * len(xy), np.int64), np.empty((2 * len(xy), 2, 2), np.float32)
-    work, corners = np.zeros((9, COMPASS_GRID**2), np.float32), np.empty(COMPASS_GRID**2, np.uint32)
+    work, corners = np.zeros((5, COMPASS_GRID**2), np.float32), np.empty((3, COMPASS_GRID**2), np.uint32)
     count = _orient(
         layers.reshape(len(layers), -1),
         layers.shape[2],
@@ -65,7 +66,7 @@ def oriented(layers: Array, layer: Array, xy: Array, frames: Array) -> tuple[Arr
 def histograms(layers: Array, layer: Array, xy: Array, frames: Array) -> Array:
     """(n, 128) SIFT descriptors of unit length, ordered by cell row, direction and cell column."""
     found = np.empty((len(xy), CELLS * BINS * CELLS), np.float32)
-    work, corners = np.zeros((9, GRID**2), np.float32), np.empty(GRID**2, np.uint32)
+    work, corners = np.zeros((5, GRID**2), np.float32), np.empty((3, GRID**2), np.uint32)
     _describe(
         layers.reshape(len(layers), -1),
         layers.shape[2],
@@ -99,20 +100,27 @@ def _gradients(
     for n in range(grid * grid):
         x, y = min(max(x0 + a * us[n] + b * vs[n], zero), right), min(max(y0 + c * us[n] + d * vs[n], zero), bottom)
         column, row = np.int32(x), np.int32(y)
-        fx[n], fy[n], corners[n] = x - np.float32(column), y - np.float32(row), row * np.int32(width) + column
-    nw, ne, sw, se = work[5], work[6], work[7], work[8]
-    east, south, south_east = flat[1:], flat[width:], flat[width + 1 :]
+        fx[n], fy[n], corners[0, n] = x - np.float32(column), y - np.float32(row), row * np.int32(width) + column
     for n in range(grid * grid):
-        at = corners[n]
-        nw[n], ne[n], sw[n], se[n] = flat[at], east[at], south[at], south_east[at]
+        corners[1, n], corners[2, n] = _pair(flat, corners[0, n]), _pair(flat[width:], corners[0, n])
     for n in range(grid * grid):
-        top, low = nw[n] + fx[n] * (ne[n] - nw[n]), sw[n] + fx[n] * (se[n] - sw[n])
+        top, low = _between(corners[1, n], fx[n]), _between(corners[2, n], fx[n])
         patch[n] = top + fy[n] * (low - top)
     lengths, turns = work[0], work[1]
     up, left, after, down = patch[1:], patch[grid:], patch[grid + 2 :], patch[2 * grid + 1 :]
     for n in range(grid * (grid - 2) - 2):
         dx, dy = after[n] - left[n], down[n] - up[n]
         lengths[n], turns[n] = math.sqrt(dx * dx + dy * dy), _turns(dx, dy)
+
+
+def _pair(flat: Array, at: np.uint32) -> np.uint32:
+    """A pixel and the next, which one load fetches."""
+    return np.uint32(np.uint32(flat[np.uint64(at)]) | np.uint32(flat[np.uint64(at) + np.uint64(1)]) << np.uint32(16))
+
+
+def _between(pair: np.uint32, share: np.float32) -> np.float32:
+    left, right = np.float32(np.int32(pair & np.uint32(0xFFFF))), np.float32(np.int32(pair >> np.uint32(16)))
+    return left + share * (right - left)
 
 
 def _turns(dx: np.float32, dy: np.float32) -> np.float32:
@@ -131,7 +139,7 @@ def _orient(
     corners: Array, owners: Array, turned: Array,
 ) -> int:  # fmt: skip
     count = 0
-    lengths, turns, raw, smooth = work[0], work[1], work[2], work[3]
+    lengths, turns, raw, smooth, ranks = work[0], work[1], work[2], work[3], corners[0]
     for n in range(len(xy)):
         frame = frames[n]
         _gradients(layers[layer[n]], width, xy[n], frame, lattice, COMPASS_GRID, work, corners)
@@ -152,14 +160,18 @@ def _orient(
         for b in range(COMPASS_BINS + 2):  # smooth[b + 1] is direction b, with one wrapped bin at each end
             smooth[b] = raw[b] + raw[b + 4] + np.float32(2) * (raw[b + 1] + raw[b + 3]) + np.float32(2.5) * raw[b + 2]
             highest = max(highest, smooth[b])
-        least = highest * np.float32(SECOND_PEAK)
+        for b in range(COMPASS_BINS):  # a peak's height and its direction in one number, so that `max` finds both
+            height = smooth[b + 1]
+            counts = (height > highest * np.float32(SECOND_PEAK)) & (height > smooth[b]) & (height >= smooth[b + 2])
+            ranks[b] = np.uint32(height / highest * np.float32(2**20)) << 8 | 255 - b if counts else 0
         for _ in range(2):
-            best, height = -1, least
+            rank = np.uint32(0)
             for b in range(COMPASS_BINS):
-                if height < smooth[b + 1] <= highest and smooth[b] < smooth[b + 1] >= smooth[b + 2]:
-                    best, height = b, smooth[b + 1]
-            if best < 0:
+                rank = max(rank, ranks[b])
+            if not rank:
                 break
+            best = 255 - (rank & 255)
+            height, ranks[best] = smooth[best + 1], 0
             before, after = smooth[best], smooth[best + 2]
             angle = (best + (before - after) / (2 * (before - 2 * height + after))) * (2 * math.pi / COMPASS_BINS)
             cosine, sine = math.cos(angle), math.sin(angle)
@@ -168,7 +180,6 @@ def _orient(
                 turned[count, axis, 1] = frame[axis, 1] * cosine - frame[axis, 0] * sine
             owners[count] = n
             count += 1
-            highest = height * np.float32(0.999999)
     return count
 
 
@@ -190,14 +201,14 @@ def _describe(
                 strip, weights = strips[(cell * BINS + b) * SIDE :], pooling[cell]
                 for column in range(len(weights)):
                     total = zero
-                    for row in range(SIDE):
+                    for row in range(CELL_STEP * cell, CELL_STEP * cell + CELL_SPAN):
                         total += weights[row] * shares[row * GRID + column]
                     strip[column] = total
         out = found[n]
         for s in range(CELLS * BINS):
             for cell in range(CELLS):
                 total = zero
-                for column in range(SIDE):
+                for column in range(CELL_STEP * cell, CELL_STEP * cell + CELL_SPAN):
                     total += strips[s * SIDE + column] * pooling[cell, column]
                 out[s * CELLS + cell] = total
         _normalise(out, np.float32(CLIP))

@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from motifind.arrays import Array
+from motifind.arrays import Array, rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +24,8 @@ class Primitives:
         return len(self.xy)
 
     def __getitem__(self, chosen: Array | slice) -> Self:
-        frames = None if self.frames is None else self.frames[chosen]
-        return type(self)(self.xy[chosen], self.descriptors[chosen], frames)
+        frames = None if self.frames is None else rows(self.frames, chosen)
+        return type(self)(rows(self.xy, chosen), rows(self.descriptors, chosen), frames)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
