@@ -1,9 +1,8 @@
 """A last pass for watermarks and other upright overlays, whose faintest instances match no primitives."""
 
-import functools
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,40 +10,54 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.candidates import Candidates
-from motifind.discovery.motifs import Member, Motif, is_free
+from motifind.discovery.drawing import redraw
+from motifind.discovery.motifs import SAME_PLACE, Member, Motif, is_free
+from motifind.discovery.reconciling import reconciled
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
-from motifind.matching.template import Template
+from motifind.matching.template import NOWHERE, Ground, Place, Template
 
 OPAQUE = 0.8  # the agreement from which a motif hides its background, and primitives find all its instances
 UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
-RARE = 0.8  # the least mean rarity of its primitives: a word's template would fit any line of text
+RARE = 0.7  # the least mean rarity of its primitives: a word's template would fit any line of text
 MODELS = 32  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_LEAD = 3.5  # lower finds fainter instances, and takes another mark of the same layout for this one
-BATCH = 128  # views, at about 30 ms each
+IMPOSTOR = 0.5  # of another overlay's lead in the same place: higher drops true members of two parts of one mark
+GROWN = 1.5  # times its area: an outline that spreads further gives a better template, which is swept again
+BATCH = 128  # views, at about 3 ms each
 TRIAL = 6  # views of a large collection, for each known member, in the first batch: most candidates are no overlays
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 
-Place = tuple[float, Array, View]
-"""The template's lead, the map from the exemplar, and the view."""
+Find = tuple[float, Array, View, Motif]
+"""The template's lead, the map from the exemplar, the view and the motif."""
+Taken = defaultdict[View, list[Array]]
+"""The outlines of the overlays in each view."""
 
 
-def add_faint_members(motifs: Sequence[Motif], fresh: Sequence[View], candidates: Candidates, runner: Runner) -> None:
-    """Sweep each overlay's template over the `fresh` views that lack it. A place goes to its best motif."""
-    usual = {motif: motif.agreement for motif in motifs if fresh and is_overlay(motif)}
-    found = [(*place, motif) for motif in usual for place in _swept(motif, fresh, candidates, runner)]
-    taken: defaultdict[View, list[Array]] = defaultdict(list)
-    for motif in usual:
-        for view, places in motif.places().items():
-            taken[view] += places
-    for lead, matrix, view, motif in sorted(found, key=lambda place: -place[0]):
-        if is_free(matrix, motif.outline, taken[view]):
-            taken[view].append(polygon := geometry.moved(matrix, motif.outline))
-            score = usual[motif] * lead / (lead + MIN_LEAD)
-            motif.members.append(Member(view, matrix, score, geometry.centre(polygon)[None]))
-    for motif in usual:  # an overlay has no colours of its own over which an outline could spread
+def with_faint_members(
+    motifs: list[Motif], fresh: Sequence[View], candidates: Candidates, runner: Runner
+) -> list[Motif]:
+    """Sweep each overlay's template over the `fresh` views that lack it, and outline it anew with what is found.
+
+    The few primitives of a faint mark may have outlined only a part of it, or two parts as two motifs.
+    """
+    overlays = waiting = [motif for motif in motifs if fresh and is_overlay(motif)]
+    while templates := {motif: template for motif in waiting if (template := _template(motif))}:
+        _drop_impostors(templates)
+        taken = _places(overlays)
+        gained = _admit(_swept(templates, taken, fresh, candidates, runner), taken)
+        areas = {motif: geometry.area(motif.outline) for motif in gained}
+        for motif in gained:
+            redraw(motif)
+        motifs = reconciled(motifs) if gained else motifs
+        overlays = [motif for motif in overlays if motif in motifs]
+        waiting = [
+            motif for motif in gained if motif in overlays and geometry.area(motif.outline) > GROWN * areas[motif]
+        ]
+    for motif in overlays:  # an overlay has no colours of its own over which an outline could spread
         motif.members = [replace(member, outline=motif.polygon(member)) for member in motif.members]
+    return motifs
 
 
 def is_overlay(motif: Motif) -> bool:
@@ -59,27 +72,87 @@ def is_overlay(motif: Motif) -> bool:
     return bool(rarity.sum() > RARE * 255 * len(rarity))
 
 
-def _swept(motif: Motif, fresh: Sequence[View], candidates: Candidates, runner: Runner) -> Iterator[Place]:
-    """The likeliest views first, and on for as long as they keep showing the mark."""
-    lacking = set(fresh) - {member.view for member in motif.members}
-    best = sorted(motif.members, key=lambda member: -member.score)[: MODELS if lacking else 0]
+def _template(motif: Motif) -> Template | None:
+    """None if too few of the members can be read."""
+    best = sorted(motif.members, key=lambda member: -member.score)[:MODELS]
     models = [(pixels, member.matrix) for member in best if (pixels := member.view.pyramid())]
-    if len(models) < 2:
-        return
     sizes = [geometry.magnification(member.matrix, geometry.centre(motif.outline)) for member in motif.members]
     smallest, largest = np.quantile(sizes, (0.1, 0.9)) * (1 / SIZE_MARGIN, SIZE_MARGIN)
-    task = functools.partial(_best_place, Template.of(models, motif.outline), smallest, largest)
+    return Template.of(models, motif.outline, smallest, largest) if len(models) > 1 else None
+
+
+def _drop_impostors(templates: dict[Motif, Template]) -> None:
+    """Marks that share a frame pass for each other by their primitives. Strokes tell whose a disputed place is."""
+    held = defaultdict[View, list[tuple[Motif, Member]]](list)
+    for motif in templates:
+        for member in motif.members:
+            held[member.view].append((motif, member))
+
+    def lead(motif: Motif, member: Member) -> float:
+        pixels = member.view.pyramid()
+        return max(templates[motif].judged(pixels, member.matrix)[0], MIN_LEAD) if pixels else MIN_LEAD
+
+    for (motif, member), (rival, theirs) in (pair for own in held.values() for pair in itertools.permutations(own, 2)):
+        own, other = motif.polygon(member), rival.polygon(theirs)
+        disputed = min(geometry.covered(own, other), geometry.covered(other, own)) >= SAME_PLACE
+        if disputed and member in motif.members[2:] and lead(motif, member) < IMPOSTOR * lead(rival, theirs):
+            motif.members.remove(member)
+
+
+def _places(motifs: Sequence[Motif]) -> Taken:
+    taken = Taken(list)
+    for motif in motifs:
+        for view, places in motif.places().items():
+            taken[view] += places
+    return taken
+
+
+def _admit(found: Iterable[Find], taken: Taken) -> list[Motif]:
+    """Give each place to the motif with the greatest lead there. Returns those that got any."""
+    usual: dict[Motif, float] = {}
+    for lead, matrix, view, motif in sorted(found, key=lambda find: -find[0]):
+        if is_free(matrix, motif.outline, taken[view]):
+            taken[view].append(polygon := geometry.moved(matrix, motif.outline))
+            usual[motif] = usual.get(motif) or motif.agreement
+            score = usual[motif] * lead / (lead + MIN_LEAD)
+            motif.members.append(Member(view, matrix, score, geometry.centre(polygon)[None]))
+    return list(usual)
+
+
+def _swept(
+    templates: dict[Motif, Template], taken: Taken, fresh: Sequence[View], candidates: Candidates, runner: Runner
+) -> Iterator[Find]:
+    """A batch of views for each motif at a time, for as long as they keep showing it. Motifs share a view's detail."""
+    going = {motif: _batches(motif, fresh, candidates) for motif in templates}
+    while batches := {motif: views for motif, rest in going.items() if (views := next(rest, None))}:
+        sought = defaultdict[View, list[Motif]](list)
+        for motif, views in batches.items():
+            for view in views:
+                sought[view].append(motif)
+        jobs = [(view, taken[view], [templates[motif] for motif in motifs]) for view, motifs in sought.items()]
+        found = [
+            (lead, matrix, view, motif)
+            for view, places in zip(sought, runner.map(_best_places, jobs, "Sweeping"), strict=True)
+            for motif, (lead, matrix) in zip(sought[view], places, strict=True)
+            if lead >= MIN_LEAD
+        ]
+        yield from found
+        hits = Counter(motif for *_, motif in found)
+        going = {motif: going[motif] for motif, views in batches.items() if hits[motif] >= MIN_YIELD * len(views)}
+
+
+def _batches(motif: Motif, fresh: Sequence[View], candidates: Candidates) -> Iterator[list[View]]:
+    """The views that lack a motif, the likeliest first."""
+    lacking = set(fresh) - {member.view for member in motif.members}
     size = min(TRIAL * len(motif.members), BATCH) if len(lacking) > BATCH else BATCH
     likely = candidates.views_like(motif.exemplar, motif.primitives()) if len(lacking) > BATCH else ()
     waiting = (view for view in dict.fromkeys([*likely, *fresh]) if view in lacking)
     while views := list(itertools.islice(waiting, size)):
         size = min(2 * size, BATCH)
-        tried = zip(runner.map(task, views, "Sweeping"), views, strict=True)
-        yield from (places := [(lead, matrix, view) for (lead, matrix), view in tried if lead >= MIN_LEAD])
-        if len(places) < MIN_YIELD * len(views):
-            return
+        yield views
 
 
-def _best_place(template: Template, smallest: float, largest: float, view: View) -> tuple[float, Array]:
-    pixels = view.pyramid()
-    return template.best_place(pixels, smallest, largest) if pixels else (0, np.eye(3))
+def _best_places(job: tuple[View, list[Array], list[Template]]) -> list[Place]:
+    view, taken, templates = job
+    ground = Ground(pixels, taken) if (pixels := view.pyramid()) else None
+    return [template.best_place(ground) if ground else NOWHERE for template in templates]

@@ -10,7 +10,7 @@ from motifind.discovery.drawing import finish
 from motifind.discovery.growth import Growth
 from motifind.discovery.membership import appears_in
 from motifind.discovery.motifs import Motif
-from motifind.discovery.overlays import add_faint_members
+from motifind.discovery.overlays import with_faint_members
 from motifind.discovery.patterns import number, patterns_of, voting_maps
 from motifind.discovery.reconciling import reconciled
 from motifind.discovery.state import Memory
@@ -83,7 +83,7 @@ def _copies(
     _grow_motifs(fresh, candidates, runner, memory)
     memory.motifs = reconciled(memory.motifs)
     if rules.scope is not Scope.WITHIN:
-        add_faint_members(memory.motifs, fresh, candidates, runner)
+        memory.motifs = with_faint_members(memory.motifs, fresh, candidates, runner)
     motifs = [motif for motif in memory.motifs if rules.admits(motif)]
     finish(motifs, runner)
     memory.last_number = number(motifs, memory.last_number)

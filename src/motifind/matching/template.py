@@ -14,117 +14,139 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.matching.canvas import Canvas, Pyramid
+from motifind.matching.strokes import Taps, detail
 
-COARSE, FINE = 72, 120  # template pixels across the pattern: more tells marks apart better, and takes longer
-FLAT = np.array([0.5, 0.15], np.float32)  # the squared contrast of brightness, and of saturation, that counts for half
-INNER = 0.85  # of the outline: the part that is compared, since different marks often share a frame
-SCALE_STEP = 1.05
+COARSE, FINE = 54, 120  # template pixels across the pattern: more tells marks apart better, and takes longer
+COARSE_TAPS, FINE_TAPS = 384, 2048  # the pixels that stand for each: more finds fainter marks, and takes longer
+INNER = 0.85  # of the outline: the part that is judged, since different marks often share a frame
+SCALE_STEP = 1.075  # between the sizes that are tried: more is quicker, and misses faint marks between two
+MIN_STEP = 0.66  # picture pixels to a coarse one: less finds smaller marks, at a cost that grows as its square
+ZOOMS = SCALE_STEP ** np.array([0, -1 / 3, 1 / 3])  # at which a proposal is judged
+LEVEL_STEP = math.sqrt(2)  # between the reductions of a picture, each of which serves many sizes of every template
 PROPOSALS = 3  # places in a picture that are judged: more finds fainter marks, and gives chance more tries
+HOPEFUL = 1.5  # the lead at its first zoom below which a proposal is given up: more is quicker, and loses faint marks
 PEAK, SURROUNDINGS = 4, 24  # fine pixels: how far a shift still counts as the same place, and as a rival to it
-CALM = 0.002  # added to a response's standard deviation, so that a speck on a blank picture is no peak
+CALM = 0.002  # of a perfect score: added to a response's standard deviation, so that a speck on a blank is no peak
 
 Instances = Sequence[tuple[Pyramid, Array]]
 """Pictures, each with the map to it from the exemplar."""
+Place = tuple[float, Array]
+"""A score, and the map from the exemplar."""
+NOWHERE: Place = 0.0, np.eye(3)
+
+
+class Ground:
+    """A picture in which templates are sought, with the detail of the reductions that they have asked for."""
+
+    def __init__(self, picture: Pyramid, taken: Sequence[Array] = ()) -> None:
+        """The `taken` polygons are left blank: a plain mark of the same layout would outbid a faint one elsewhere."""
+        self.picture, self._taken = picture, taken
+        self._details: dict[float, Array] = {}
+
+    def detail(self, step: float) -> Array:
+        """With one pixel for `step` of the picture's."""
+        if step not in self._details:
+            width, height = (math.ceil(length / step) for length in self.picture.size)
+            canvas = Canvas(geometry.scaling(step), (width, height))
+            self._details[step] = planes = detail(canvas.warp(self.picture, np.eye(3))[0])
+            for polygon in self._taken:
+                planes *= canvas.mask(polygon) == 0
+        return self._details[step]
 
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """The detail that instances have in common. Their backgrounds cancel out."""
+    """The detail that instances have in common, at one size."""
 
-    weights: Array
-    """(height, width, 2), scaled so that a perfect copy scores 1."""
+    taps: Taps
     matrix: Array
-    """From its pixels to the exemplar's."""
-    echo: Array
-    """What the pattern itself scores at each shift up to twice `SURROUNDINGS`, over what it scores in place."""
+    """From the exemplar's pixels to its own."""
 
     @classmethod
-    def of(cls, instances: Instances, outline: Array, side: int) -> "Strokes":
-        """With `outline`, which is in the exemplar's pixels, about `side` pixels across."""
-        step = math.sqrt(geometry.area(outline)) / side
-        width, height = (np.ptp(outline, axis=0) / step).astype(int).tolist()
-        canvas = Canvas(geometry.scaling(step, outline.min(0)), (max(width, 1), max(height, 1)))
-        common = np.mean([_detail(canvas.warp(*instance)[0]) for instance in instances], 0)
-        weights = common * np.abs(common) * canvas.mask(geometry.grown(outline, INNER))[..., None]
-        echo = cv2.matchTemplate(np.pad(common, [[2 * SURROUNDINGS]] * 2 + [[0]]), weights, cv2.TM_CCORR)
-        return cls(weights / max(np.abs(weights).sum(), 1e-6), canvas.matrix, echo / max(echo.max(), 1e-6))
+    def of(cls, weights: Array, canvas: Canvas, zoom: float, count: int) -> "Strokes":
+        """`weights` lie on a canvas over the exemplar, and are enlarged by `zoom`."""
+        size = [math.ceil(length * zoom) for length in canvas.size]
+        enlarged = np.array([cv2.warpAffine(plane, geometry.scaling(zoom)[:2], size) for plane in weights])
+        return cls(Taps.of(enlarged, count), geometry.scaling(zoom) @ np.linalg.inv(canvas.matrix))
 
-    def response(self, picture: Pyramid, canvas: Canvas) -> Array:
-        """The score of each place on a canvas over the picture, by the place's top left pixel."""
-        return _correlated(_detail(canvas.warp(picture, np.eye(3))[0]), self.weights)
-
-    def placed(self, canvas: Canvas, corner: Sequence[int]) -> Array:
-        """The map from the exemplar that puts the top left pixel at `corner` of a canvas."""
-        return np.asarray(canvas.matrix @ geometry.scaling(1, np.array(corner)) @ np.linalg.inv(self.matrix))
+    def placed(self, corner: Sequence[int]) -> Array:
+        """The map from the exemplar that puts the top left pixel at `corner`."""
+        return np.asarray(geometry.scaling(1, np.array(corner)) @ self.matrix)
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
     """An overlay's strokes at two resolutions."""
 
-    coarse: Strokes
-    fine: Strokes
+    coarse: list[tuple[float, Strokes]]
+    """For each size, the step of the reduction in which it is sought, and the strokes as large as they are there."""
+    fine: list[Strokes]
+    """At each of `ZOOMS`."""
+    window: Canvas
+    """Over the exemplar: the fine strokes with their surroundings."""
+    echo: Array
+    """What the pattern itself scores at each shift up to twice `SURROUNDINGS`, over what it scores in place."""
 
     @classmethod
-    def of(cls, instances: Instances, outline: Array) -> "Template":
-        """`outline` is in the exemplar's pixels."""
-        return cls(Strokes.of(instances, outline, COARSE), Strokes.of(instances, outline, FINE))
+    def of(cls, instances: Instances, outline: Array, smallest: float, largest: float) -> "Template":
+        """For sizes within these multiples of `outline`, which is in the exemplar's pixels."""
+        canvas, common = _in_common(instances, outline, COARSE)
+        weights = common**3 * canvas.mask(outline)  # few taps are best spent on the surest strokes
+        steps = canvas.matrix[0, 0] * np.exp(np.arange(*np.log([smallest, largest, SCALE_STEP])))
+        coarse = []
+        for step in steps[steps >= MIN_STEP]:
+            level = LEVEL_STEP ** round(math.log(step, LEVEL_STEP))
+            coarse.append((level, Strokes.of(weights, canvas, step / level, COARSE_TAPS)))
+        canvas, common = _in_common(instances, outline, FINE)
+        weights = common * np.abs(common) * canvas.mask(geometry.grown(outline, INNER))
+        fine = [Strokes.of(weights, canvas, zoom, FINE_TAPS) for zoom in ZOOMS]
+        width, height = (length + 2 * SURROUNDINGS for length in max(strokes.taps.size for strokes in fine))
+        echo = fine[0].taps.response(np.pad(np.rint(common).astype(np.int8), [[0], *[[2 * SURROUNDINGS]] * 2]))
+        window = Canvas(canvas.matrix @ geometry.scaling(1, -SURROUNDINGS), (width, height))
+        return cls(coarse, fine, window, (echo / max(echo.max(), 1)).astype(np.float32))
 
-    def best_place(self, picture: Pyramid, smallest: float, largest: float) -> tuple[float, Array]:
-        """The greatest lead in a picture, at sizes within these multiples of the exemplar's; and the map to it."""
-        proposals = sorted(self._proposals(picture, smallest, largest), key=lambda proposal: -proposal[0])
-        zooms = SCALE_STEP ** np.array([-1 / 3, 0, 1 / 3])
-        judged = (self._judged(picture, matrix, zoom) for _, matrix in proposals[:PROPOSALS] for zoom in zooms)
-        return max(judged, key=lambda place: place[0], default=(0.0, np.eye(3)))
+    def best_place(self, ground: Ground) -> Place:
+        """The place with the greatest lead in a picture."""
+        proposals = sorted(self._proposals(ground), key=_score, reverse=True)[:PROPOSALS]
+        return max((self.judged(ground.picture, matrix) for _, matrix in proposals), key=_score, default=NOWHERE)
 
-    def _proposals(self, picture: Pyramid, smallest: float, largest: float) -> Iterator[tuple[float, Array]]:
-        """The best place at each size, with its score in standard deviations of the whole picture's."""
-        for size in np.exp(np.arange(math.log(smallest), math.log(largest), math.log(SCALE_STEP))):
-            step = size * self.coarse.matrix[0, 0]
-            width, height = (np.array(picture.size) / step).astype(int).tolist()
-            if height >= self.coarse.weights.shape[0] and width >= self.coarse.weights.shape[1] and step >= 0.5:
-                scores = self.coarse.response(picture, canvas := Canvas(geometry.scaling(step), (width, height)))
-                _, best, _, corner = cv2.minMaxLoc(scores)
-                yield best / (cv2.meanStdDev(scores)[1].item() + CALM), self.coarse.placed(canvas, corner)
-
-    def _judged(self, picture: Pyramid, matrix: Array, zoom: float) -> tuple[float, Array]:
-        """The lead of the best place near a proposal over the best of its rivals, in their standard deviations.
+    def judged(self, picture: Pyramid, matrix: Array) -> Place:
+        """The best place near a map from the exemplar, with its lead over its best rival in their standard deviations.
 
         Texture, or another mark of the same layout, fits about as well when it is shifted. What the mark itself
         scores when shifted, much for a simple one, is taken off first.
         """
-        size = np.array(self.fine.weights.shape[1::-1])
-        window = geometry.scaling(zoom, size / 2 - zoom * (size / 2 + SURROUNDINGS))
-        canvas = Canvas(matrix @ self.fine.matrix @ window, tuple((size + 2 * SURROUNDINGS).tolist()))
-        scores = self.fine.response(picture, canvas)
-        _, best, _, corner = cv2.minMaxLoc(scores)
-        left, top = np.subtract(2 * SURROUNDINGS, corner)
-        scores -= best * self.fine.echo[top : top + len(scores), left : left + len(scores)]
-        rivals = scores[cv2.circle(np.ones(scores.shape, np.uint8), corner, PEAK, 0, cv2.FILLED) > 0]
-        return float((best - rivals.max()) / (rivals.std() + CALM)), self.fine.placed(canvas, corner)
+        planes, found = detail(self.window.warp(picture, matrix)[0]), []
+        shifts = 2 * SURROUNDINGS + 1
+        for strokes in self.fine:
+            scores = strokes.taps.response(planes)[:shifts, :shifts] / np.float32(strokes.taps.perfect)
+            _, best, _, corner = cv2.minMaxLoc(scores)
+            left, top = np.subtract(2 * SURROUNDINGS, corner)
+            scores -= best * self.echo[top:, left:][: len(scores), : scores.shape[1]]
+            rivals = cv2.circle(np.ones(scores.shape, np.uint8), corner, PEAK, 0, cv2.FILLED)
+            lead = (best - cv2.minMaxLoc(scores, rivals)[1]) / (cv2.meanStdDev(scores, mask=rivals)[1].item() + CALM)
+            found.append((lead, matrix @ self.window.matrix @ strokes.placed(corner)))
+            if found[0][0] < HOPEFUL:
+                break
+        return max(found, key=_score)
+
+    def _proposals(self, ground: Ground) -> Iterator[Place]:
+        """The best place at each size, with its score in standard deviations of the whole picture's."""
+        for step, strokes in self.coarse:
+            if all(own * step <= whole for own, whole in zip(strokes.taps.size, ground.picture.size, strict=True)):
+                scores = strokes.taps.response(ground.detail(step))
+                _, best, _, corner = cv2.minMaxLoc(scores)
+                spread = cv2.meanStdDev(scores)[1].item() + CALM * strokes.taps.perfect
+                yield best / spread, geometry.scaling(step) @ strokes.placed(corner)
 
 
-def _correlated(planes: Array, weights: Array) -> Array:
-    """What `cv2.matchTemplate` gives with TM_CCORR, by whole real transforms, which are two to eight times as quick."""
-    (height, width), (down, across) = planes.shape[:2], weights.shape[:2]
-    rows, columns = cv2.getOptimalDFTSize(height), cv2.getOptimalDFTSize(width)
-
-    def spectra(values: Array) -> Iterator[Array]:
-        margins = 0, rows - values.shape[0], 0, columns - values.shape[1]
-        return (cv2.dft(cv2.copyMakeBorder(plane, *margins, cv2.BORDER_CONSTANT)) for plane in cv2.split(values))
-
-    luma, saturation = (
-        cv2.mulSpectrums(a, b, 0, conjB=True) for a, b in zip(*map(spectra, (planes, weights)), strict=True)
-    )
-    return np.asarray(cv2.idft(luma + saturation, flags=cv2.DFT_SCALE)[: height - down + 1, : width - across + 1])
+def _in_common(instances: Instances, outline: Array, side: int) -> tuple[Canvas, Array]:
+    """A canvas on which `outline` is `side` pixels across, and the instances' mean detail, in which grounds cancel."""
+    step = math.sqrt(geometry.area(outline)) / side
+    width, height = (np.ptp(outline, axis=0) / step).astype(int).tolist()
+    canvas = Canvas(geometry.scaling(step, outline.min(0)), (max(width, 1), max(height, 1)))
+    return canvas, np.array([detail(canvas.warp(*instance)[0]) for instance in instances], np.float32).mean(0)
 
 
-def _detail(pixels: Array) -> Array:
-    """Fine contrast, limited so that a faint stroke counts like a strong one.
-
-    Where a mark is as bright as its background, it still changes the saturation.
-    """
-    luma, red, blue = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32))
-    planes = luma, cv2.magnitude(red - 128, blue - 128)
-    bands = (cv2.GaussianBlur(plane, (5, 5), 0.6) - cv2.GaussianBlur(plane, (9, 9), 1.5) for plane in planes)
-    return np.asarray(cv2.merge([band / np.sqrt(band * band + flat) for band, flat in zip(bands, FLAT, strict=True)]))
+def _score(place: Place) -> float:
+    return place[0]
