@@ -13,9 +13,9 @@ from motifind.discovery.overlays import MIN_LEAD, with_faint_members
 from motifind.discovery.views import view_of
 from motifind.execution.runner import SERIAL
 from motifind.features.selection import DEFAULT
-from motifind.matching.canvas import Pyramid
 from motifind.matching.template import Ground, Template
 from motifind.media.cache import PixelCache
+from motifind.media.pyramid import Pyramid
 from motifind.media.sources import InMemory
 from motifind.results import Picture
 

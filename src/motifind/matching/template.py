@@ -13,8 +13,9 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.matching.canvas import Canvas, Pyramid
+from motifind.matching.canvas import Canvas
 from motifind.matching.strokes import Taps, detail
+from motifind.media.pyramid import Pyramid
 
 COARSE, FINE = 54, 120  # template pixels across the pattern: more tells marks apart better, and takes longer
 COARSE_TAPS, FINE_TAPS = 384, 2048  # the pixels that stand for each: more finds fainter marks, and takes longer
