@@ -10,6 +10,7 @@ from motifind import geometry
 from motifind.discovery.candidates import EveryPair
 from motifind.discovery.motifs import Member, Motif
 from motifind.discovery.overlays import MIN_LEAD, with_faint_members
+from motifind.discovery.reconciling import reconciled
 from motifind.discovery.views import view_of
 from motifind.execution.runner import SERIAL
 from motifind.features.selection import DEFAULT
@@ -97,9 +98,8 @@ def test_two_parts_of_a_mark_become_one_whole():
     assert all(iou(whole.drawn(member), corners) > 0.8 for member in whole.members)
 
 
-def test_a_place_that_two_marks_claim_stays_with_the_one_whose_strokes_it_has():
+def test_marks_that_took_some_of_each_other_for_their_own_stay_apart():
     views, corners = marked([mark("Agency")] * 7 + [mark("Studio")[::-1]] * 7)
-    claims = [motif_in(views[:8], corners), motif_in(views[:6:-1], corners)]
-    first, second = with_faint_members(claims, views, EveryPair(views), SERIAL)
+    first, second = reconciled([motif_in(views[:10], corners), motif_in(views[:4:-1], corners)])
     assert set(first.places()) == set(views[:7])
     assert set(second.places()) == set(views[7:])

@@ -10,8 +10,8 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.kinds import Kind, Place, usual_likeness
+from motifind.discovery.marks import is_overlay
 from motifind.discovery.motifs import Member, Motif, few
-from motifind.discovery.overlays import is_overlay
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.likeness.extent import Sought, completed, snapped

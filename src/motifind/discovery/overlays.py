@@ -11,19 +11,15 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.candidates import Candidates
 from motifind.discovery.drawing import redraw
-from motifind.discovery.motifs import SAME_PLACE, Member, Motif, is_free
+from motifind.discovery.marks import is_overlay, template_of
+from motifind.discovery.motifs import Member, Motif, is_free
 from motifind.discovery.reconciling import reconciled
 from motifind.discovery.views import View
 from motifind.execution.runner import Runner
 from motifind.matching.template import NOWHERE, Ground, Place, Template
 
-OPAQUE = 0.8  # the agreement from which a motif hides its background, and primitives find all its instances
-UPRIGHT = 0.05  # how far a member's map may stray from a pure change of size
-RARE = 0.7  # the least mean rarity of its primitives: a word's template would fit any line of text
-MODELS = 32  # members that make a template
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_LEAD = 3.5  # lower finds fainter instances, and takes another mark of the same layout for this one
-IMPOSTOR = 0.5  # of another overlay's lead in the same place: higher drops true members of two parts of one mark
 GROWN = 1.5  # times its area: an outline that spreads further gives a better template, which is swept again
 BATCH = 128  # views, at about 3 ms each
 TRIAL = 6  # views of a large collection, for each known member, in the first batch: most candidates are no overlays
@@ -44,7 +40,6 @@ def with_faint_members(
     """
     overlays = waiting = [motif for motif in motifs if fresh and is_overlay(motif)]
     while templates := {motif: template for motif in waiting if (template := _template(motif))}:
-        _drop_impostors(templates)
         taken = _places(overlays)
         gained = _admit(_swept(templates, taken, fresh, candidates, runner), taken)
         areas = {motif: geometry.area(motif.outline) for motif in gained}
@@ -60,43 +55,9 @@ def with_faint_members(
     return motifs
 
 
-def is_overlay(motif: Motif) -> bool:
-    """Whether a motif is see-through, always upright and undistorted, and unlike its surroundings."""
-    if motif.agreement >= OPAQUE or not motif.is_object:
-        return False
-    middle = geometry.centre(motif.outline)
-    maps = [geometry.jacobian(m.matrix, middle) / geometry.magnification(m.matrix, middle) for m in motif.members[1:]]
-    if np.mean(np.abs(np.array(maps) - np.eye(2)).max((1, 2)) < UPRIGHT) < 0.7:
-        return False
-    rarity = motif.primitives().rarity
-    return bool(rarity.sum() > RARE * 255 * len(rarity))
-
-
 def _template(motif: Motif) -> Template | None:
-    """None if too few of the members can be read."""
-    best = sorted(motif.members, key=lambda member: -member.score)[:MODELS]
-    models = [(pixels, member.matrix) for member in best if (pixels := member.view.pyramid())]
     sizes = [geometry.magnification(member.matrix, geometry.centre(motif.outline)) for member in motif.members]
-    smallest, largest = np.quantile(sizes, (0.1, 0.9)) * (1 / SIZE_MARGIN, SIZE_MARGIN)
-    return Template.of(models, motif.outline, smallest, largest) if len(models) > 1 else None
-
-
-def _drop_impostors(templates: dict[Motif, Template]) -> None:
-    """Marks that share a frame pass for each other by their primitives. Strokes tell whose a disputed place is."""
-    held = defaultdict[View, list[tuple[Motif, Member]]](list)
-    for motif in templates:
-        for member in motif.members:
-            held[member.view].append((motif, member))
-
-    def lead(motif: Motif, member: Member) -> float:
-        pixels = member.view.pyramid()
-        return max(templates[motif].judged(pixels, member.matrix)[0], MIN_LEAD) if pixels else MIN_LEAD
-
-    for (motif, member), (rival, theirs) in (pair for own in held.values() for pair in itertools.permutations(own, 2)):
-        own, other = motif.polygon(member), rival.polygon(theirs)
-        disputed = min(geometry.covered(own, other), geometry.covered(other, own)) >= SAME_PLACE
-        if disputed and member in motif.members[2:] and lead(motif, member) < IMPOSTOR * lead(rival, theirs):
-            motif.members.remove(member)
+    return template_of(motif.members, motif.outline, *np.quantile(sizes, (0.1, 0.9)) * (1 / SIZE_MARGIN, SIZE_MARGIN))
 
 
 def _places(motifs: Sequence[Motif]) -> Taken:

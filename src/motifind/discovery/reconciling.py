@@ -8,6 +8,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.discovery.links import Comparison
+from motifind.discovery.marks import drop_impostors
 from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free
 from motifind.discovery.views import View
 
@@ -31,7 +32,8 @@ Meetings = dict[tuple[Motif, Motif], list[Meeting]]
 
 def reconciled(motifs: Sequence[Motif]) -> list[Motif]:
     """Drop chance arrangements of other motifs, merge partial views into their whole, and drop shared details."""
-    return _without_details(_merged(_without_accidents(motifs)))
+    drop_impostors(motifs := _without_accidents(motifs))
+    return _without_details(_merged(motifs))
 
 
 def _without_accidents(motifs: Sequence[Motif]) -> list[Motif]:
