@@ -67,12 +67,11 @@ def drop_impostors(motifs: Sequence[Motif]) -> None:
 
 
 def _disputes(motifs: Sequence[Motif]) -> Iterator[tuple[Claim, Claim]]:
-    """The members of two motifs that cover each other, in both orders."""
+    """The members that lie on top of each other, in both orders."""
     claims = defaultdict[View, list[Claim]](list)
     for motif in motifs:
         for member in motif.members:
             claims[member.view].append((motif, member))
     for own, rival in (pair for shared in claims.values() for pair in itertools.permutations(shared, 2)):
-        first, second = (motif.polygon(member) for motif, member in (own, rival))
-        if min(geometry.covered(first, second), geometry.covered(second, first)) >= SAME_PLACE:
+        if geometry.overlap(*(motif.polygon(member) for motif, member in (own, rival))) >= SAME_PLACE:
             yield own, rival
