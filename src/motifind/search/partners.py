@@ -61,7 +61,7 @@ class Seeker:
         """
         backs, codes = np.linalg.inv(matrices), self.primitives.codes
         shape = len(matrices), len(codes)
-        weights, likeness, rarity, kinship = *np.zeros((2, *shape), np.float32), *np.zeros((2, len(matrices)))
+        (weights, likeness), (rarity, kinship) = np.zeros((2, *shape), np.float32), np.zeros((2, len(matrices)))
         found = Partners(weights, likeness, np.empty(shape, bool), rarity, kinship)
         _seek(
             self._table, self._above, codes, self._manner, UNLIKE * code_unit(codes.shape[1]) ** 2, matrices, backs,
