@@ -21,7 +21,7 @@ from motifind.storage.snapshot import Snapshot
 
 MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer, such as one word of a page, are discounted
 COMMON_WEIGHT = 0.2  # of an inlier that is common in the hit: higher confirms pages whose letters line up by chance
-HOPEFUL = 0.75  # the clarity from which a fit's layout is looked at: lower confirms a few more, some by chance
+HOPEFUL = 0.65  # the clarity from which a fit's layout is looked at: lower confirms a few more, some by chance
 PLAIN = 2.0  # the clarity from which inliers that fill the middle need no partners: lower is quicker, and less careful
 SURE = 3.5  # the clarity beyond which no layout raises a fit
 REFUSALS = 2  # fits that may be refused in one picture, whose weaker ones are then not looked at
@@ -100,6 +100,8 @@ class Judge:
         self._worth = self._seeker.primitives.rarity / np.float32(255)
         (whole,) = layouts(self._detail, self._worth, np.array([0, len(asked)]), self._detail, self._worth[None])
         self._room = max(whole.room, 1e-6)
+        self.drawn = self._seeker.own_kinship >= merit.AKIN[1]
+        """Whether the object is drawn in one manner throughout, as a stamp is."""
 
     def confirmed(self, found: Sightings, hopeful: Sequence[int]) -> Iterator[Confirmed]:
         """Those of the `hopeful` fits that show the object, best first."""

@@ -47,6 +47,7 @@ class Seeker:
         """The homography `to_box` takes them to a box that runs from -1 to 1. Only the first `positive` have kin."""
         halves = (primitives.codes[:positive] & 15).mean(0, np.float32) - np.float32(7.5)
         self._manner = halves / np.float32(code_unit(len(halves)) ** 2)
+        self.own_kinship = float(self._manner @ halves)
         self.primitives = primitives[np.argsort(primitives.poses[:, 1], kind="stable")]
         """From top to bottom."""
         x, y, size, angle = self.primitives.poses.T

@@ -14,8 +14,7 @@ from motifind.features.encoding import Encoded, encode
 from motifind.features.primitives import Extractor
 from motifind.results import Box, Picture
 
-CONTEXT = 24  # working pixels kept round the box, so that regions at its edge are described in full
-MARGIN = 16  # of those, that the default method describes: more takes longer, and finds no more
+CONTEXT = 24  # working pixels kept round the box, so that primitives at its edge are described in full
 BUDGET = 700  # primitives: more finds fainter copies, and takes longer
 NEGATIVE_BUDGET = 200  # more of the picture's negative, for a mark that is printed light on dark elsewhere
 NEGATIVE_PIXELS = 80_000  # to which the negative is reduced: its few primitives are mostly large, and more takes longer
@@ -35,12 +34,6 @@ class Cutout:
         """Of the pixels, that the box holds."""
         return float(geometry.area(self.corners) / math.prod(self.pixels.shape[:2]))
 
-    def within(self, margin: int) -> "Cutout":
-        """Only the pixels that lie so near the box."""
-        left, top = np.maximum(self.corners[0] - margin, 0).astype(int)
-        right, bottom = (self.corners[2] + margin).astype(int)
-        return Cutout(np.ascontiguousarray(self.pixels[top:bottom, left:right]), self.corners - (left, top))
-
 
 @dataclass(frozen=True, eq=False)
 class Described:
@@ -59,7 +52,8 @@ def cut_out(picture: Picture, pixels: Array, box: Box | None) -> Cutout:
         raise QueryError(f"The box lies outside the picture; keep it within {picture.width:g} x {picture.height:g}.")
     within = np.clip(geometry.rectangle(x0, y0, x1, y1), 0, (picture.width, picture.height))
     corners = geometry.moved(np.linalg.inv(picture.from_working(pixels.shape[1::-1])), within)
-    return Cutout(pixels, corners).within(CONTEXT)
+    (left, top), (right, bottom) = np.maximum(corners[0] - CONTEXT, 0).astype(int), (corners[2] + CONTEXT).astype(int)
+    return Cutout(np.ascontiguousarray(pixels[top:bottom, left:right]), corners - (left, top))
 
 
 def require_detail(primitives: int) -> None:
@@ -70,19 +64,17 @@ def require_detail(primitives: int) -> None:
 
 def described(cutout: Cutout, extractor: Extractor) -> Described:
     """Raises `QueryError` if the box has too little detail."""
-    near = cutout.within(MARGIN)
 
     def inside(pixels: Array, budget: int, zoom: float = 1) -> Encoded:
-        found = encode(extractor, pixels, round(budget / max(near.share, 0.25)))
+        found = encode(extractor, pixels, round(budget / max(cutout.share, 0.25)))
         found.poses[:, :3] = (found.poses[:, :3] + _CENTRING) / zoom - _CENTRING
-        found.poses[:, :2] += cutout.corners[0] - near.corners[0]
         return found[geometry.inside(cutout.corners, found.xy)][:budget]
 
-    positive = inside(near.pixels, BUDGET)
+    positive = inside(cutout.pixels, BUDGET)
     require_detail(len(positive))
-    height, width = near.pixels.shape[:2]
-    zoom = min(max(math.sqrt(NEGATIVE_PIXELS / (height * width)), 2 * MARGIN / min(height, width)), 1)
-    reduced = cv2.resize(near.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    height, width = cutout.pixels.shape[:2]
+    zoom = min(max(math.sqrt(NEGATIVE_PIXELS / (height * width)), 2 * CONTEXT / min(height, width)), 1)
+    reduced = cv2.resize(cutout.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     negative = inside(255 - reduced, NEGATIVE_BUDGET, zoom)
     negative = replace(negative, colours=np.full_like(negative.colours, colour.UNKNOWN))
     return Described(Encoded.joined([positive, negative]), len(positive))

@@ -28,10 +28,11 @@ PLENTY = 120  # direct hits from which one round will do
 EXPANSION_BUDGET = 300  # primitives of one hit
 TRUSTED = 1.5  # the clarity from which a hit's sightings count in full
 VOUCHING = 1.5  # the clarity from which a hit can confirm others: lower lets one look-alike bring in all its copies
-AMONG_CLEAR = 0.15  # of the usual direct hit's clarity, which it needs too: a faint hit among plain copies is suspect
+AMONG_CLEAR = 0.15  # of the usual direct hit's clarity, which a drawing's hit needs too: its letters line up by chance
 CLEAR_ENOUGH = 5.0  # the clarity beyond which a hit is no better to expand
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply clear
-LOOSE_WEIGHT = 0.02  # of the matches that fit no geometry
+QUERY_WEIGHT = 0.5  # of the query's sightings against a hit's, which asks with fewer primitives
+LOOSE_WEIGHT = 0.01  # of the matches that fit no geometry
 PERSPECTIVE_INLIERS = 16  # fewer follows more slanted views, and bends outlines by noise
 SAME_PLACE = 0.4  # of the smaller outline: two that overlap by more are one instance
 
@@ -61,12 +62,12 @@ class Ranking:
 
     def count(self, found: Sightings, source: Find, own: int | None = None) -> None:
         """Score what was sighted from `source`: the query itself, or a find in the picture `own`."""
-        ordered = np.sort(found.weights)  # `np.median` takes several times as long, and imports masked arrays
-        usual = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
-        best, loose = np.zeros(len(self.scores)), np.maximum(found.weights - usual, 0)
+        best = np.zeros(len(self.scores))
         np.maximum.at(best, found.fits.groups, found.fits.scores)
-        evidence = best + LOOSE_WEIGHT * loose
-        if own is not None:
+        evidence = best + LOOSE_WEIGHT * found.weights
+        if own is None:
+            evidence *= QUERY_WEIGHT
+        else:
             evidence[own] = 0
             evidence[own] = evidence.max()  # a picture matches itself perfectly, which says nothing
             self._reached = np.maximum(self._reached, best)
@@ -116,7 +117,7 @@ def rank(snapshot: Snapshot, described: Described, corners: Array, runner: Runne
         ranking.count(found, query)
         ranking.locate(judge.confirmed(found, ranking.hopeful(found)), query)
     direct = sorted(finds[0].clarity for finds in ranking.finds.values()) or [0]
-    vouching = max(VOUCHING, AMONG_CLEAR * direct[(len(direct) - 1) // 2])
+    vouching = max(VOUCHING, AMONG_CLEAR * direct[(len(direct) - 1) // 2] if judge.drawn else 0)
     for _ in range(ROUNDS if len(ranking.finds) < PLENTY else 1):
         hits = [(picture, ranking.finds[picture][0]) for picture in ranking.next_to_expand(HITS_A_ROUND)]
         expanded = list(runner.map(functools.partial(_expand, snapshot), hits))
