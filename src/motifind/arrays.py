@@ -2,7 +2,8 @@
 
 from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
@@ -12,3 +13,9 @@ def rows(table: Array, chosen: Array | slice) -> Array:
     if isinstance(chosen, slice):
         return table[chosen]
     return table.compress(chosen, 0) if chosen.dtype == bool else table.take(chosen, 0)
+
+
+def median(values: ArrayLike) -> float:
+    """Of one or more values. `np.median` takes ten times as long for a few, and imports `numpy.ma`."""
+    ordered = np.sort(values)
+    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

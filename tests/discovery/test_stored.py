@@ -95,6 +95,6 @@ def test_only_pictures_with_a_geometric_match_are_decoded(index, truth, monkeypa
     )
     index.discover()
     monkeypatch.undo()
-    matched = {view.picture.image for call in fittings if links.voted_fits(*call) for view in (call[0], call[2])}
+    matched = {view.picture.image for call in fittings if links.voted_fits(*call) for view in (call[0].view, call[1])}
     assert set(truth) <= {call[0].image for call in decodings} <= matched
     assert len(matched) < 21

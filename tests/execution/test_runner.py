@@ -53,6 +53,15 @@ def test_progress_counts_every_step_of_a_named_stage(count):
     assert heard == [("Reading", done, count) for done in range(count + 1)]
 
 
+@pytest.mark.parametrize("runner", [contextlib.nullcontext(SERIAL), running(2)])
+def test_a_started_task_gives_its_result_or_its_error(runner):
+    with runner as started:
+        fine, broken = started.start(lambda: 7), started.start(lambda: 1 / 0)
+        assert fine() == 7
+        with pytest.raises(ZeroDivisionError):
+            broken()
+
+
 def test_cancelling_stops_the_work_and_leaves_no_thread():
     started, results, threads = [], [], set(threading.enumerate())
     with pytest.raises(CancelledError), running(2, cancelled=lambda: len(results) == 3) as runner:

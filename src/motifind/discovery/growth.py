@@ -133,14 +133,17 @@ class Growth:
         """Start a motif, and let its exemplar search for the other instances."""
         motif = drawing.found_on(link)
         before = geometry.area(motif.outline)
-        if self._search(motif, motif.members[0]):
+        others = self._search(motif, motif.members[0])
+        inverting = None if motif.is_scene else functools.partial(motif.exemplar.negative, motif.outline)
+        inverted = inverting and self._runner.nested().start(inverting)
+        if others:
             drawing.redraw(motif)
             if not 1 / drawing.SETTLED < geometry.area(motif.outline) / before < drawing.SETTLED:
                 self._search(motif, motif.members[0])
         if motif.agreement < membership.CLEAN and len(motif.members) > 2:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
-        if not motif.is_scene and (negative := motif.exemplar.negative(motif.outline)):
+        if inverted and not motif.is_scene and (negative := inverted()):
             self._search(motif, replace(motif.members[0], view=negative))
         self._motifs.append(motif)
         for member in motif.members:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from motifind import geometry
-from motifind.arrays import Array
+from motifind.arrays import Array, median
 from motifind.discovery.candidates import Pair
 from motifind.discovery.views import View
 from motifind.features.encoding import Encoded
@@ -141,7 +141,7 @@ def confirm(lead: Lead) -> Link | None:
     if whole and whole.alignment.share >= MIN_SHARE * 1.5:
         return whole
     inliers = lead.fit.inliers[:: len(lead.fit.inliers) // 200 + 1]
-    points, reach = inliers.poses[:, 0, :2], KNOT * np.median(inliers.poses[:, 0, 2])
+    points, reach = inliers.poses[:, 0, :2], KNOT * median(inliers.poses[:, 0, 2])
     near = np.linalg.norm(points - points[:, None], axis=2) < reach
     knot = near[near.sum(1).argmax()]
     score = lead.fit.score * knot.mean()
@@ -167,8 +167,7 @@ def _confirm(lead: Lead) -> Link | None:
 def surroundings(fit: Fit) -> Array:
     """The region of the first view over which a fit is checked."""
     coarser = min(geometry.magnification(fit.matrix, fit.points[0][0]), 1)
-    sizes = np.sort(fit.inliers.poses[:, 0, 2])
-    return geometry.padded(fit.points[0], max(3 * float(sizes[len(sizes) // 2]), CONTEXT / coarser))
+    return geometry.padded(fit.points[0], max(3 * median(fit.inliers.poses[:, 0, 2]), CONTEXT / coarser))
 
 
 def needed(fit: Fit) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from motifind import geometry
-from motifind.arrays import Array
+from motifind.arrays import Array, median
 from motifind.discovery.views import View
 from motifind.features.encoding import Encoded
 
@@ -52,7 +52,7 @@ class Motif:
     @property
     def agreement(self) -> float:
         """The share of the pattern on which its members usually agree with the exemplar."""
-        return float(np.median([member.score for member in self.members[1:]]))
+        return median([member.score for member in self.members[1:]])
 
     def polygon(self, member: Member) -> Array:
         """A member's outline in its own view."""

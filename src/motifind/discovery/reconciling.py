@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from motifind import geometry
+from motifind.arrays import median
 from motifind.discovery.links import Comparison
 from motifind.discovery.marks import drop_impostors
 from motifind.discovery.motifs import SCENE_SHARE, Member, Motif, is_free
@@ -97,11 +98,11 @@ def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:
     if len(met) < MIN_MEETINGS * min(len(whole.members), len(part.members)):
         return False
     sample = met[:: len(met) // SAMPLE + 1]
-    if (area := np.median([_area_share(whole, part, *meeting) for meeting in sample])) <= SMALLEST_PART:
+    if (area := median([_area_share(whole, part, *meeting) for meeting in sample])) <= SMALLEST_PART:
         return False
     if area > SCENE_SHARE or (area > PART_SHARE and not whole.is_scene):
         return True
-    return bool(np.median([_content_share(whole, part, outer) for outer, _ in sample]) > CONTENT_SHARE)
+    return median([_content_share(whole, part, outer) for outer, _ in sample]) > CONTENT_SHARE
 
 
 def _area_share(whole: Motif, part: Motif, outer: Member, inner: Member) -> float:

@@ -38,6 +38,10 @@ class Runner:
             self.report(stage, done, len(items))
             yield result
 
+    def start(self, task: Callable[[], R]) -> Callable[[], R]:
+        """Set `task` going beside the caller's own work. Call what this returns, once, for the result."""
+        return task if self.executor is None else self.executor.submit(task).result
+
     def report(self, stage: str | None, done: int, total: int) -> None:
         """Tell the caller how far a stage is, and stop here if the caller wants to."""
         if self.cancelled and self.cancelled():

@@ -1,5 +1,7 @@
 """Growing an outline from a verified match to the pattern's true edge."""
 
+import functools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,6 +28,12 @@ ALL_RARE = 0.8  # the mean rarity from which a picture has nothing like text in 
 SAME_PICTURE = 0.85  # the share of all texture that agrees between copies of a whole picture
 STRAIGHT = 0.6  # of a quadrilateral's perimeter that the outline must follow to be completed to it
 SIDE_TOLERANCE = 1.3  # canvas pixels by which an outline may stray from a straight side
+FILLED = 0.7, 1.2  # the least and the most of a quadrilateral's area that the outline may have
+SHARED_FRAME = 0.8  # of the smaller of two pictures, which a copy has in view of the other
+PRIOR = 0.03  # rare primitives assumed in each cell, so that one without any counts as rare
+RARITY_RANGE = 0.25, 0.75  # mean rarities that count as wholly common, and as wholly rare
+ELLIPSE = 1.3  # of the canvas's half sides: the rays then pass its corners, and sample a long pattern evenly
+SPAN = 3  # contour points on each side that give a normal; and side tolerances beyond which a side cuts points off
 SHARPEST = 0.4  # the sine of a quadrilateral's sharpest, or bluntest, corner
 
 
@@ -62,7 +70,7 @@ def common_frame(reference: Witness, other: Witness) -> Array | None:
         return None
     frames = geometry.border(reference.pixels.size), geometry.moved(back, own)
     shared = geometry.intersection(*frames)
-    if geometry.area(shared) < 0.8 * min(map(geometry.area, frames)):
+    if geometry.area(shared) < SHARED_FRAME * min(map(geometry.area, frames)):
         return None
     return shared if _compare([reference, other], shared, shared)[1].sameness > SAME_PICTURE else None
 
@@ -78,13 +86,13 @@ def _strokes_beyond(strokes: Array, outline: Array) -> Array:
 
 def _quadrilateral(contour: Array) -> Array | None:
     """The four straight sides that most of a contour follows: hidden corners are restored, and spurs cut off."""
-    normals = (np.roll(contour, 3, 0) - np.roll(contour, -3, 0)) @ [[0, 1], [-1, 0]]
-    lengths = np.minimum(np.linalg.norm(normals, axis=1) / 6, 3)
+    normals = (np.roll(contour, SPAN, 0) - np.roll(contour, -SPAN, 0)) @ [[0, 1], [-1, 0]]
+    lengths = np.minimum(np.linalg.norm(normals, axis=1) / (2 * SPAN), SPAN)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
     free, middle, sides = np.ones(len(contour), bool), contour.mean(0), []
     depths = normals @ contour.T - (normals * contour).sum(1)[:, None]
     near = np.abs(depths) < SIDE_TOLERANCE
-    cut_off = np.minimum((depths > 3 * SIDE_TOLERANCE) @ lengths, (depths < -3 * SIDE_TOLERANCE) @ lengths)
+    cut_off = np.minimum((depths > SPAN * SIDE_TOLERANCE) @ lengths, (depths < -SPAN * SIDE_TOLERANCE) @ lengths)
     for _ in range(4):
         on = near[np.argmax(near @ (lengths * free) - cut_off)] & free
         if on.sum() < 4:
@@ -100,7 +108,7 @@ def _quadrilateral(contour: Array) -> Array | None:
     if corners[:, 2].min() < SHARPEST or lengths @ ~free < STRAIGHT * lengths.sum():
         return None
     quad: Array = corners[:, :2] / corners[:, 2:]
-    fills = 0.7 < geometry.area(contour) / max(geometry.area(quad), 1) < 1.2
+    fills = FILLED[0] < geometry.area(contour) / max(geometry.area(quad), 1) < FILLED[1]
     return quad if fills and len(geometry.hull(quad)) == 4 else None
 
 
@@ -124,27 +132,31 @@ def _rarity(canvas: Canvas, witness: Witness) -> Array:
         cv2.GaussianBlur(np.bincount(flat, weights, coarse.prod()).reshape(coarse[::-1]).astype(np.float32), (5, 5), 1)
         for weights in (witness.primitives.rarity[shown] / 255, None)
     )
-    return np.asarray(cv2.resize(np.clip(2 * (rare + 0.03) / (count + 0.03) - 0.5, 0, 1), canvas.size))
+    return cv2.resize(np.interp((rare + PRIOR) / (count + PRIOR), RARITY_RANGE, (0, 1)).astype(np.float32), canvas.size)
 
 
 def _best_contour(found: Agreement, outline: Array) -> Array:
     """The closed curve round the outline's centre that best trades evidence inside and edges under it against jumps."""
     middle, size = geometry.centre(outline), np.array(found.evidence.shape[::-1])
-    turns = np.arange(RAYS) * (2 * np.pi / RAYS)
-    # The rays fill an ellipse that passes through the canvas's corners, so a long pattern is sampled evenly.
-    half = np.maximum(middle, size - middle) * 1.3
-    steps = np.stack([np.cos(turns), np.sin(turns)], 1) * half / RADII
-    points = (middle + steps[:, None] * np.arange(1, RADII + 1)[:, None]).astype(np.float32)
+    half = np.maximum(middle, size - middle) * ELLIPSE
+    points = cv2.transform(_unit_rays(), geometry.scaling(half, middle)[:2])
     evidence = cv2.remap(found.evidence, points, None, cv2.INTER_LINEAR, borderValue=-1)
     edges = cv2.remap(found.edges, points, None, cv2.INTER_LINEAR)
-    pixel = np.sqrt(half.prod()) / RADII
-    arcs = np.arange(1, RADII + 1) * pixel * 2 * np.pi / RAYS
-    inside = np.cumsum(evidence * arcs * pixel, 1) - evidence * arcs * pixel / 2
-    gains = (inside + (EDGE_REWARD * edges - LENGTH_COST) * arcs).astype(np.float32)
+    pixel = math.sqrt(half.prod()) / RADII
+    arcs = np.arange(1, RADII + 1, dtype=np.float32) * (pixel * 2 * math.pi / RAYS)
+    rings = evidence * (arcs * pixel)
+    gains = rings.cumsum(1) - rings / 2 + (EDGE_REWARD * edges - LENGTH_COST) * arcs
     radii = np.empty(RAYS, np.int64)
     _trace(gains, JUMP_COST * pixel, np.zeros(RADII, np.float32), np.empty((2 * RAYS, RADII), np.int64), radii)
     contour: Array = points[np.arange(RAYS), radii]
     return contour
+
+
+@functools.cache
+def _unit_rays() -> Array:
+    """(RAYS, RADII, 2) points that fill the unit circle."""
+    turns, radii = np.arange(RAYS)[:, None] * (2 * np.pi / RAYS), np.arange(1, RADII + 1) / RADII
+    return np.stack([np.cos(turns) * radii, np.sin(turns) * radii], 2, dtype=np.float32)
 
 
 @kernel
