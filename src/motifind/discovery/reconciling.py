@@ -19,9 +19,10 @@ SMALLEST_PART = 0.15  # of its area, even so: a letter is not the word
 ESTABLISHED = 4  # members
 SAMPLE = 7  # meetings by which two motifs are compared
 ON_TOP = 0.6  # of the smaller outline
+ASTRIDE, OFTEN = 0.3, 3  # so little counts if it happens so often: then they are two rough outlines of one thing
 MIN_MEETINGS = 0.3  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
 MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
-MAJORITY = 1.5  # times the larger motif's members, from which the smaller one's outline is the one to keep
+MAJORITY = 1.5  # times a flat motif's members, that a part of it needs for its outline to be the one to keep
 ALIKE = 0.7  # of the larger outline's area
 APART, FILLED = 0.2, 0.65  # two parts lie side by side if they overlap less, and fill more of the whole, than this
 MIN_OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
@@ -58,13 +59,20 @@ def _merged(motifs: Sequence[Motif]) -> list[Motif]:
             if whole not in ages or part not in ages:
                 continue
             alike = _area_share(whole, part, *met[0]) > ALIKE and ages[part] < ages[whole]
-            if alike or len(part.members) > MAJORITY * len(whole.members):
+            if alike or _is_better_supported(part, whole):
                 whole, part, met = part, whole, [(inner, outer) for outer, inner in met]
             if part not in changed:
                 del ages[part]
                 changed.add(whole)
                 _absorb(whole, part, *max(met, key=lambda meeting: meeting[0].score * meeting[1].score))
     return list(ages)
+
+
+def _is_better_supported(part: Motif, whole: Motif) -> bool:
+    """An outline that takes in a thing's surroundings fits fewer pictures than the thing's own, or fits them worse."""
+    if whole.is_flat:
+        return len(part.members) > MAJORITY * len(whole.members)
+    return (len(part.members), part.agreement) > (len(whole.members), whole.agreement)
 
 
 def _without_details(motifs: Sequence[Motif]) -> list[Motif]:
@@ -83,15 +91,19 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
         for member in motif.members:
             placed[member.view].append((motif, member))
     meetings: Meetings = {}
+    firm = set[frozenset[Member]]()
     for shared in (own for own in placed.values() if len({motif for motif, _ in own}) > 1):
         instances = sorted(((*item, item[0].polygon(item[1])) for item in shared), key=lambda i: -geometry.area(i[2]))
         for (whole, outer, large), (part, inner, small) in itertools.combinations(instances, 2):
-            if whole is not part and geometry.covered(small, large) > ON_TOP:
+            if whole is not part and (share := geometry.covered(small, large)) > ASTRIDE:
+                if share > ON_TOP:
+                    firm.add(frozenset((outer, inner)))
                 if (part, whole) in meetings:
                     meetings[part, whole].append((inner, outer))
                 else:
                     meetings.setdefault((whole, part), []).append((outer, inner))
-    return meetings
+    counted = ((pair, [m for m in met if len(met) >= OFTEN or frozenset(m) in firm]) for pair, met in meetings.items())
+    return {pair: met for pair, met in counted if met}
 
 
 def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:
