@@ -81,8 +81,11 @@ def redraw(motif: Motif) -> None:
 
 
 def finish(motifs: Sequence[Motif], runner: Runner) -> None:
-    """Give each instance of a solid thing an outline of its own. A flat one, as a quadrilateral is, is complete."""
-    solid = (motif for motif in motifs if len(motif.outline) > 4 and not motif.is_flat)
+    """Give each instance of a solid object an outline of its own. A flat one, as a quadrilateral is, is complete.
+
+    A setting has the colours of its surroundings, and would only spread over them.
+    """
+    solid = (motif for motif in motifs if len(motif.outline) > 4 and not motif.is_flat and motif.is_object)
     open_ones = [(motif, n) for motif in solid for n, member in enumerate(motif.members) if member.outline is None]
     jobs = [(motif.members[n].view, motif.polygon(motif.members[n])) for motif, n in open_ones]
     for (motif, n), outline in zip(open_ones, runner.map(_own_outline, jobs, "Outlining"), strict=True):
