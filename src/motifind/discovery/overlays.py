@@ -20,7 +20,7 @@ from motifind.matching.template import NOWHERE, Ground, Place, Template
 
 SIZE_MARGIN = 1.25  # beyond the sizes of the known members
 MIN_LEAD = 3.5  # lower finds fainter instances, and takes another mark of the same layout for this one
-GROWN = 1.5  # times its area: an outline that spreads further gives a better template, which is swept again
+GROWN = 2.0  # times its area by its members: a motif that grows more gives a better template, which is swept again
 BATCH = 128  # views, at about 3 ms each
 TRIAL = 6  # views of a large collection, for each known member, in the first batch: most candidates are no overlays
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
@@ -40,19 +40,20 @@ def with_faint_members(
     """
     overlays = waiting = [motif for motif in motifs if fresh and is_overlay(motif)]
     while templates := {motif: template for motif in waiting if (template := _template(motif))}:
-        taken = _places(overlays)
+        taken, bulks = _places(overlays), {motif: _bulk(motif) for motif in templates}
         gained = _admit(_swept(templates, taken, fresh, candidates, runner), taken)
-        areas = {motif: geometry.area(motif.outline) for motif in gained}
         for motif in gained:
             redraw(motif)
         motifs = reconciled(motifs) if gained else motifs
         overlays = [motif for motif in overlays if motif in motifs]
-        waiting = [
-            motif for motif in gained if motif in overlays and geometry.area(motif.outline) > GROWN * areas[motif]
-        ]
+        waiting = [motif for motif in gained if motif in overlays and _bulk(motif) > GROWN * bulks[motif]]
     for motif in overlays:  # an overlay has no colours of its own over which an outline could spread
         motif.members = [replace(member, outline=motif.polygon(member)) for member in motif.members]
     return motifs
+
+
+def _bulk(motif: Motif) -> float:
+    return len(motif.members) * geometry.area(motif.outline)
 
 
 def _template(motif: Motif) -> Template | None:

@@ -16,7 +16,7 @@ from motifind.discovery.views import View
 PART_SHARE = 0.25  # of a larger motif's area: a motif this large inside it is the same thing, partly seen
 CONTENT_SHARE = 0.5  # of its primitives: the same, however wide the blank margin round it
 SMALLEST_PART = 0.15  # of its area, even so: a letter is not the word
-ESTABLISHED = 4  # members
+ESTABLISHED = 3  # members
 SAMPLE = 7  # meetings by which two motifs are compared
 ON_TOP = 0.6  # of the smaller outline
 ASTRIDE, OFTEN = 0.3, 3  # so little counts if it happens so often: then they are two rough outlines of one thing
