@@ -39,6 +39,7 @@ _SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_float}
 _lock = threading.RLock()  # LLVM and Numba's compiler are not thread-safe
 # Reordering sums lets loops vectorise. Infinities and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
+_UNWRAPPED = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -163,8 +164,9 @@ def _jitted(module_name: str) -> dict[str, Any]:
     for name, function in _callable_from(module_name).items():
         if function.__module__ == module_name:
             plain = types.FunctionType(inspect.unwrap(function).__code__, scope, name)
-            inlined = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)
-            scope[name] = inlined(plain)
+            # LLVM optimises a function again in each caller, so Numba itself puts a kernel's body into its entry.
+            inline = "always" if hasattr(function, "__wrapped__") else "never"
+            scope[name] = numba.njit(inline=inline, **_UNWRAPPED, **_OPTIONS)(plain)
         else:
             scope[name] = _jitted(function.__module__)[function.__name__]
     return scope

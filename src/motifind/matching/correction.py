@@ -32,8 +32,8 @@ def correct(places: Array, peaks: Array, table: Array, system: Array, errors: Ar
         for n in range(0, count, 2):
             error = 2 * (weights[n] ** 2 + weights[n + 1] ** 2) / tolerance**2
             weights[n] = weights[n + 1] = quality[n] / (1 + error) ** 2
-        for i in range(8):
-            for j in range(i, 9):
+        for i in range(len(system)):
+            for j in range(i, system.shape[1]):
                 total = np.float32(0)
                 for n in range(np.uint64(count)):
                     total += weights[n] * table[i, n] * table[j, n]
@@ -67,7 +67,7 @@ def _derivatives(place: Array) -> tuple[tuple[float, ...], tuple[float, ...]]:
 def _residuals(table: Array, system: Array, count: int, out: Array) -> None:
     for n in range(np.uint64(count)):
         out[n] = table[8, n]
-    for i in range(8):
+    for i in range(len(system)):
         change = np.float32(system[i, 8])
         for n in range(np.uint64(count)):
             out[n] -= change * table[i, n]
@@ -75,14 +75,14 @@ def _residuals(table: Array, system: Array, count: int, out: Array) -> None:
 
 def _solve(system: Array) -> None:
     """Gauss-Jordan elimination, which leaves the solution in the last column. Stiffness keeps each pivot positive."""
-    for i in range(8):
+    for i in range(len(system)):
         system[i, i] += STIFFNESS[i]
         for j in range(i):
             system[i, j] = system[j, i]
-    for i in range(8):
-        for row in range(8):
+    for i in range(len(system)):
+        for row in range(len(system)):
             factor = system[row, i] / system[i, i] if row != i else 0.0
             for j in range(9):
                 system[row, j] -= factor * system[i, j]
-    for i in range(8):
+    for i in range(len(system)):
         system[i, 8] /= system[i, i]

@@ -100,7 +100,7 @@ def band_pass(shown: Shown, blocks: Blocks, room: Room, planes: Array) -> None:
         _aim(shown, phase, blocks, room)
         _fetch(shown, blocks.used, room)
         _interpolate(room, blocks.used, planes[0, first:], planes[1, first:], planes[2, first:])
-    for plane in range(3):
+    for plane in range(len(planes)):  # a constant count would be unrolled, which is slow to compile
         _blur_difference(planes[plane], room.planes[0], room.planes[1], blocks.across, blocks.used)
 
 

@@ -45,14 +45,14 @@ def _window_scales(planes: Array, energy: Array, columns: Array, across: int, co
         for n in lanes(count):
             m = np.uint64(phase * BLOCKS) + n
             energy[m] = planes[0, m] * planes[0, m] + planes[1, m] * planes[1, m] + planes[2, m] * planes[2, m]
-    for j in range(SHIFTS):
+    for j in range(len(scales)):
         for x in range(STEP):
             for n in lanes(count):
                 total = np.float32(0)
                 for y in range(WINDOW):
                     total += energy[at(j + y, x, across) + n]
                 columns[at(0, x, across) + n] = total
-        for i in range(SHIFTS):
+        for i in range(len(scales)):
             for n in lanes(count):
                 total = np.float32((NOISE * WINDOW) ** 2)
                 for x in range(WINDOW):
@@ -73,14 +73,14 @@ def correlate(
     sums, best = room.planes[0], room.shares[0]
     for n in lanes(count):
         best[n] = 0
-    for j in range(SHIFTS):
+    for j in range(len(scores)):
         for n in range(SHIFTS * BLOCKS):
             sums[n] = 0
         for row in range(3 * STEP):
             plane, y = divmod(row, STEP)
             own, other = fixed.planes[plane, at(y + REACH, 0, across) :], moving.planes[plane, at(y + j, 0, across) :]
             _add_products(own, other, count + across + 1, sums)
-        for i in range(SHIFTS):
+        for i in range(len(scores)):
             upper, lower, out = sums[i * BLOCKS :], sums[i * BLOCKS + across :], scores[j, i]
             for n in lanes(count):
                 total = upper[n] + upper[n + np.uint64(1)] + lower[n] + lower[n + np.uint64(1)]
