@@ -76,7 +76,7 @@ def discover(
         "The method 'paper' takes no scope, min_images, ignore or cluster.",
     )
     if cluster is not None:
-        from motifind.api.index import discover_through_index
+        from motifind.api.indexed import discover_through_index
 
         return discover_through_index(inputs, chosen, rules, seed, cluster, progress, cancelled)
     sources, skipped = gather(inputs)

@@ -2,26 +2,20 @@
 
 import functools
 import os
-import tempfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self
 
-from motifind.api.collection import Collection
-from motifind.api.discovery import Discovery, rules_of
 from motifind.api.outcome import held_inputs
 from motifind.api.queries import Query, ask, ask_leniently
-from motifind.api.review import Review, concluded
 from motifind.api.search import Search
-from motifind.discovery.pipeline import Rules, find_patterns
-from motifind.discovery.stored import StoredMemory, stored_views
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
 from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
 from motifind.media.sources import Input, Inputs, absolute
-from motifind.options import Method, Rerank, RerankConstants, Scope, WordConstants, choice, require
+from motifind.options import Method, Rerank, RerankConstants, WordConstants, choice, require
 from motifind.results import Json
 from motifind.retrieval.scheme import CodeScheme, Scheme
 from motifind.search import recorded
@@ -31,6 +25,10 @@ from motifind.storage.extractors import features_of
 from motifind.storage.segments import rows_in
 from motifind.storage.snapshot import Snapshot
 from motifind.storage.updating import Changes
+
+if TYPE_CHECKING:
+    from motifind.api.discovery import Discovery
+    from motifind.api.review import Review
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -180,26 +178,25 @@ class Index:
         seed: int = 0,
         progress: Progress | None = None,
         cancelled: Cancelled | None = None,
-    ) -> Discovery:
+    ) -> "Discovery":
         """As `motifind.discover`, over the indexed pictures.
 
         The result is kept in the index. A later run looks only at new pictures, and patterns keep their ids.
         """
-        features = self._own(self._snapshot(), extracting=not isinstance(ignore, tuple) or bool(ignore))
-        return self._discover(rules_of(scope, min_images, ignore, features, seed), seed, progress, cancelled)
+        from motifind.api.discovery import rules_of
+        from motifind.api.indexed import discover_stored
 
-    def _discover(self, rules: Rules, seed: int, progress: Progress | None, cancelled: Cancelled | None) -> Discovery:
         state = self._snapshot()
-        require(state.method == Method.DEFAULT, "Discovery needs an index of the default method; make another index.")
-        views = stored_views(state, self._own(state, extracting=False), seed)
-        rules = rules.applied_to(views)
-        memory = StoredMemory(state, views, f"discovery/{'within' if rules.scope is Scope.WITHIN else 'across'}/{seed}")
+        features = self._own(state, extracting=not isinstance(ignore, tuple) or bool(ignore))
+        rules = rules_of(scope, min_images, ignore, features, seed)
         with running(self._workers, progress, cancelled, self._cluster) as runner:
-            found = find_patterns(views, rules, runner, memory, lambda: state.inverted)
-        return Discovery(concluded(Collection(state), found.patterns), found.pictures, votes=found.votes)
+            return discover_stored(state, features, rules, seed, runner)
 
-    def review(self) -> Review:
+    def review(self) -> "Review":
         """The pictures as they are now, the last discovery, and the decisions that shape every `discover`."""
+        from motifind.api.collection import Collection
+        from motifind.api.review import Review
+
         return Review(Collection(self._snapshot()))
 
     def _snapshot(self) -> Snapshot:
@@ -232,24 +229,6 @@ class Index:
         require(published in (None, features), OWN_FEATURES)
         recorded.check(self.path, method, self._constants)
         catalogue.create(self.path, method, features.name, features.spelling)
-
-
-def discover_through_index(
-    inputs: Inputs,
-    features: Features,
-    rules: Rules,
-    seed: int,
-    cluster: str,
-    progress: Progress | None,
-    cancelled: Cancelled | None,
-) -> Discovery:
-    """Discovery of files on a cluster, whose workers hand over their primitives through a temporary index."""
-    with (
-        tempfile.TemporaryDirectory(prefix="motifind-") as folder,
-        Index(folder, features=features.extractors, cluster=cluster) as index,
-    ):
-        skipped = index.add(cast("Paths", inputs), progress=progress, cancelled=cancelled).skipped
-        return replace(index._discover(rules, seed, progress, cancelled), skipped=skipped)
 
 
 def _paths(paths: Paths) -> list[Path]:
