@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -133,21 +133,25 @@ class Growth:
         """Start a motif, and let its exemplar search for the other instances."""
         motif = drawing.found_on(link)
         before = geometry.area(motif.outline)
-        others = self._search(motif, motif.members[0])
-        inverting = None if motif.is_scene else functools.partial(motif.exemplar.negative, motif.outline)
-        inverted = inverting and self._runner.nested().start(inverting)
-        if others:
+        gained = self._search(motif, motif.members[0])
+        inverted = self._inverting(motif)
+        if gained:
             drawing.redraw(motif)
             if not 1 / drawing.SETTLED < geometry.area(motif.outline) / before < drawing.SETTLED:
                 self._search(motif, motif.members[0])
         if motif.agreement < membership.CLEAN and len(motif.members) > 2:
             for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
                 self._search(motif, scout)
-        if inverted and not motif.is_scene and (negative := inverted()):
+        if not motif.is_scene and (negative := inverted()):
             self._search(motif, replace(motif.members[0], view=negative))
         self._motifs.append(motif)
         for member in motif.members:
             self._claim(motif, member)
+
+    def _inverting(self, motif: Motif) -> Callable[[], View | None]:
+        """The exemplar's negative, which an idle worker makes meanwhile unless the motif looks like a scene."""
+        task = functools.partial(motif.exemplar.negative, motif.outline)
+        return task if motif.is_scene else self._runner.nested().start(task)
 
     def _search(self, motif: Motif, scout: Member) -> bool:
         """Add members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""

@@ -12,9 +12,10 @@ from motifind.arrays import Array, median
 from motifind.discovery.candidates import Pair
 from motifind.discovery.views import View
 from motifind.features.encoding import Encoded
-from motifind.matching.alignment import Alignment, Floors, align
+from motifind.matching.alignment import Alignment, align
 from motifind.matching.distinctness import is_distinct
 from motifind.matching.match_sets import RADIUS, match_sets
+from motifind.matching.refinement import Floors
 from motifind.matching.verification import Fit, Fits
 from motifind.media.pyramid import Pyramid
 from motifind.partition.surprise import Voters, vote_on_matches

@@ -6,10 +6,7 @@ A pair of constants gives the value at which something counts for nothing, and t
 from motifind.search.layout import Layout
 
 TELLING = 12.0  # the weight from which inliers speak for themselves, even if fewer lie in the middle
-ROOM = (
-    0.125,
-    0.22,
-)  # over that of all the query's detail: lower finds more of what is mostly hidden, and more neighbours
+ROOM = 0.125, 0.22  # over that of all the query's detail: lower finds more of what is hidden, and more neighbours
 FEW_CELLS, USUAL_CELLS, MANY_CELLS = 3.3, 4.4, 8.0  # a lower usual count confirms fainter views, and more look-alikes
 
 FULL_MIDDLE = 1.3  # beyond which a middle that agrees adds nothing
