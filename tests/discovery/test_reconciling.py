@@ -1,5 +1,7 @@
 """Motifs that lie on top of each other, laid over copies of one picture."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scenes import clutter
@@ -31,6 +33,16 @@ def motif(views, box, agreement=0.4):
 @pytest.mark.parametrize(("shared", "patterns"), [(2, 2), (3, 1)])
 def test_outlines_that_often_lie_astride_are_one_pattern(views, shared, patterns):
     assert len(reconciled([motif(views[:4], THING), motif(views[4 - shared :], ASTRIDE)])) == patterns
+
+
+def test_things_that_lie_astride_by_chance_stay_apart(views):
+    shifts = np.array([[0, 0], [-110, 0], [-55, 55], [-55, -50]])
+    stranger = motif(views[:4], ASTRIDE)
+    stranger.members = [
+        replace(member, matrix=geometry.scaling(1, shift))
+        for member, shift in zip(stranger.members, shifts, strict=True)
+    ]
+    assert len(reconciled([motif(views, THING), stranger])) == 2
 
 
 @pytest.mark.parametrize(

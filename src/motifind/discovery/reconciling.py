@@ -1,6 +1,7 @@
 """Settling motifs that lie on top of each other, so that each pattern is whole, pure and reported once."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -20,6 +21,7 @@ ESTABLISHED = 3  # members
 SAMPLE = 7  # meetings by which two motifs are compared
 ON_TOP = 0.6  # of the smaller outline
 ASTRIDE, OFTEN = 0.3, 3  # so little counts if it happens so often: then they are two rough outlines of one thing
+STEADY = 0.3  # of the larger outline's size: how far those meetings may stray from their usual arrangement
 MIN_MEETINGS = 0.3  # of the smaller motif's members: fewer may be a few mistakes, and would chain unrelated things
 MIN_LIKENESS = 0.15  # of a motif's usual agreement, that a member must reach to be taken over from another
 MAJORITY = 1.5  # times a flat motif's members, that a part of it needs for its outline to be the one to keep
@@ -102,8 +104,17 @@ def _meetings(motifs: Sequence[Motif]) -> Meetings:
                     meetings[part, whole].append((inner, outer))
                 else:
                     meetings.setdefault((whole, part), []).append((outer, inner))
-    counted = ((pair, [m for m in met if len(met) >= OFTEN or frozenset(m) in firm]) for pair, met in meetings.items())
-    return {pair: met for pair, met in counted if met}
+    return {pair: kept for pair, met in meetings.items() if (kept := _telling(*pair, met, firm))}
+
+
+def _telling(whole: Motif, part: Motif, met: list[Meeting], firm: set[frozenset[Member]]) -> list[Meeting]:
+    """The `firm` meetings, and the others if enough of them lie one way, which those of strangers do not."""
+    middle = geometry.centre(part.outline)[None]
+    places = np.vstack([geometry.moved(geometry.inverse(outer.matrix) @ inner.matrix, middle) for outer, inner in met])
+    strays = np.linalg.norm(places - [median(axis) for axis in places.T], axis=1)
+    steady = strays < STEADY * math.sqrt(geometry.area(whole.outline))
+    steady &= steady.sum() >= OFTEN
+    return [meeting for meeting, counts in zip(met, steady, strict=True) if counts or frozenset(meeting) in firm]
 
 
 def _is_same(whole: Motif, part: Motif, met: list[Meeting]) -> bool:

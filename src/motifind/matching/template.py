@@ -17,7 +17,7 @@ from motifind.matching.canvas import Canvas
 from motifind.matching.strokes import Taps, detail
 from motifind.media.pyramid import Pyramid
 
-COARSE, FINE = 54, 120  # template pixels across the pattern: more tells marks apart better, and takes longer
+COARSE, FINE = 64, 120  # template pixels across the pattern: more tells marks apart better, and takes longer
 COARSE_TAPS, FINE_TAPS = 384, 2048  # the pixels that stand for each: more finds fainter marks, and takes longer
 INNER = 0.85  # of the outline: the part that is judged, since different marks often share a frame
 SCALE_STEP = 1.075  # between the sizes that are tried: more is quicker, and misses faint marks between two
