@@ -25,6 +25,15 @@ class Scope(StrEnum):
     WITHIN = "within"
 
 
+class Kind(StrEnum):
+    """What recurs in a pattern. Patterns are listed in this order."""
+
+    OBJECT = "object"
+    TEXT = "text"
+    SCENE = "scene"
+    DUPLICATE = "duplicate"
+
+
 class Rerank(StrEnum):
     """What re-ranks the shortlist in Gao et al.'s method: nothing, visual phrases, or spatially frequent items."""
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
+from motifind.options import Kind
 
 Json = dict[str, Any]
 Polygon = tuple[tuple[float, float], ...]
@@ -15,7 +16,7 @@ Box = tuple[float, float, float, float]
 
 COLUMNS = (
     "image", "page", "time", "source", "width", "height", "category", "name", "score", "mirrored",
-    "x0", "y0", "x1", "y1", "polygon",
+    "x0", "y0", "x1", "y1", "polygon", "kind",
 )  # fmt: skip
 
 
@@ -98,6 +99,10 @@ class Instance(Region):
     mirrored: bool
     quad: Polygon
     """Where the corners of the pattern's upright crop fall, from its top left. They may lie outside the picture."""
+    exact: bool | None = None
+    """In the scope "within": whether it is a copy of pixels, and not only a look-alike."""
+    side: str | None = None
+    """Where two sides are compared: "inputs" or "against"."""
 
     @classmethod
     def at(
@@ -112,7 +117,8 @@ class Instance(Region):
         return self.picture.image
 
     def to_dict(self) -> Json:
-        return self.picture.to_dict() | {"mirrored": self.mirrored} | super().to_dict()
+        stated = {key: value for key, value in {"exact": self.exact, "side": self.side}.items() if value is not None}
+        return self.picture.to_dict() | {"mirrored": self.mirrored} | super().to_dict() | stated
 
 
 @dataclass(frozen=True)
@@ -154,6 +160,12 @@ class Pattern:
     instances: tuple[Instance, ...]
     name: str | None = None
     """What a person called it in review."""
+    kind: Kind = Kind.OBJECT
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """The key that lists patterns by kind, and best first within each."""
+        return list(Kind).index(self.kind), -self.score
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -164,6 +176,7 @@ class Pattern:
         return {
             "id": self.id,
             "name": self.name,
+            "kind": self.kind.value,
             "score": round(self.score, 3),
             "instances": [i.to_dict() for i in self.instances],
             "spans": [span.to_dict() for span in self.spans],
@@ -180,12 +193,14 @@ class Label:
     name: str
     """The category's."""
     region: Region
+    kind: Kind | None = None
+    """Of a pattern."""
 
     def to_record(self) -> Json:
         """A row of a table, with the keys of `COLUMNS`."""
         mirrored = isinstance(self.region, Instance) and self.region.mirrored
         known = self.picture.to_dict() | self.region.to_dict() | {"mirrored": mirrored}
-        known |= {"category": self.category, "name": self.name}
+        known |= {"category": self.category, "name": self.name, "kind": self.kind and self.kind.value}
         known |= zip(("x0", "y0", "x1", "y1"), self.region.box, strict=True)
         return {column: known.get(column) for column in COLUMNS}
 

@@ -33,7 +33,9 @@ class Discovery(Findings, Outcome):
         return discovery_page(self, page)
 
     def _labels(self) -> Iterator[Label]:
-        return (Label(i.picture, p.id, p.name or f"pattern-{p.id}", i) for p in self.patterns for i in p.instances)
+        for pattern in self.patterns:
+            name = pattern.name or f"pattern-{pattern.id}"
+            yield from (Label(i.picture, pattern.id, name, i, pattern.kind) for i in pattern.instances)
 
     def _examined(self) -> Sequence[Picture]:
         return self.pictures
