@@ -16,7 +16,7 @@ ROWS = [
     {"partition"},
     {"likeness", "retrieval"},
     {"storage"},
-    {"discovery", "search", "irregularity"},
+    {"discovery", "search", "irregularity", "review"},
     {"export"},
     {"report"},
     {"api"},

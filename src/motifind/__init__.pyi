@@ -14,9 +14,6 @@ from .api.review import Reviewed as Reviewed
 from .api.search import Search as Search
 from .api.viewer import Lens as Lens
 from .api.viewer import Viewer as Viewer
-from .discovery.decisions import Action as Action
-from .discovery.decisions import Anchor as Anchor
-from .discovery.decisions import Decision as Decision
 from .errors import CancelledError as CancelledError
 from .errors import ClusterError as ClusterError
 from .errors import ExtractorError as ExtractorError
@@ -41,6 +38,9 @@ from .results import Picture as Picture
 from .results import Region as Region
 from .results import Skipped as Skipped
 from .results import Span as Span
+from .review.decisions import Action as Action
+from .review.decisions import Anchor as Anchor
+from .review.decisions import Decision as Decision
 from .search.results import Answer as Answer
 from .search.results import Hit as Hit
 from .storage.updating import Changes as Changes

@@ -3,8 +3,8 @@
 import pytest
 
 from motifind import Action, Anchor, Decision, Instance, Pattern, Picture, UsageError
-from motifind.discovery.decisions import decisions_in, document_of
-from motifind.discovery.reviewing import anchors_of, reviewed
+from motifind.review.decisions import decisions_in, document_of
+from motifind.review.reviewing import anchors_of, reviewed
 
 
 def content_of(picture):

@@ -4,8 +4,8 @@ import functools
 import os
 from collections.abc import Callable, Iterator, Mapping
 
-from motifind.discovery.decisions import Content
 from motifind.results import Picture
+from motifind.review.decisions import Content
 from motifind.storage.snapshot import Entry, Snapshot
 
 

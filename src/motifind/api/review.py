@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from motifind.api.collection import Collection
 from motifind.api.discovery import Discovery
 from motifind.api.documents import read_json
-from motifind.discovery import recorded
-from motifind.discovery.decisions import Action, Anchor, Decision, decisions_in, document_of
-from motifind.discovery.reviewing import anchors_of, reviewed
 from motifind.errors import StorageError
 from motifind.options import require
 from motifind.results import Instance, Json, Pattern
+from motifind.review import recorded
+from motifind.review.decisions import Action, Anchor, Decision, decisions_in, document_of
+from motifind.review.reviewing import anchors_of, reviewed
 from motifind.storage import catalogue
 
 DOCUMENT = "decisions"

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from motifind.discovery.decisions import Action, Anchor, Content, Decision
 from motifind.results import Box, Instance, Pattern, Picture
+from motifind.review.decisions import Action, Anchor, Content, Decision
 
 ANCHORS = 8  # kept of a pattern: more outlive more removed pictures, and make each decision larger
 SAME_REGION = 0.5  # intersection over union: lower follows an outline that changes more, and confuses nested patterns

@@ -1,0 +1,1 @@
+"""What a person decided about patterns, and the recorded run that the decisions apply to."""
