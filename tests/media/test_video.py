@@ -14,9 +14,9 @@ SIZE = (320, 240)
 def film(path, frames, rate=10, times=None, codec="libx264", turn=0):
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, rate, width=SIZE[0], height=SIZE[1], bit_rate=2_000_000)
-        stream.codec_context.gop_size = 25
+        stream.cctx.gop_size = 25
         if times:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.cctx.time_base = Fraction(1, 1000)
         if turn:
             stream.set_display_rotation(turn)
         for n, pixels in enumerate(frames):

@@ -64,7 +64,7 @@ class _Video:
 
     def __init__(self, path: Path, *, every_frame: bool) -> None:
         try:
-            self._container = av.open(str(path), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
+            self._container = av.open(str(path), options={"format_whitelist": _CONTAINERS})
         except (av.InvalidDataError, av.EOFError):
             raise InputError("The video is damaged or cut short.") from None
         with contextlib.ExitStack() as on_failure:
@@ -73,14 +73,14 @@ class _Video:
             self._start = (self._container.start_time or 0) / av.time_base
             stated = (self._container.duration or 0) / av.time_base
             limits.check_length(stream.frames, stated)
-            limits.check_pixels(stream.width, stream.height, limits.MAX_FRAME_PIXELS, "Each frame")
+            limits.check_pixels(stream.cctx.width, stream.cctx.height, limits.MAX_FRAME_PIXELS, "Each frame")
             on_failure.pop_all()
         self.seconds = stated or limits.MAX_HOURS * 3600
         self._promised = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else stated
-        stream.codec_context.options = {"max_pixels": str(limits.MAX_FRAME_PIXELS)}  # frames can outgrow the header
-        stream.thread_type, stream.thread_count = "AUTO", DECODE_THREADS
-        if not every_frame and stream.codec_context.name == "h264" and (stream.average_rate or 0) >= SMOOTH_RATE:
-            stream.codec_context.skip_frame = "NONREF"
+        stream.cctx.options = {"max_pixels": str(limits.MAX_FRAME_PIXELS)}  # frames can outgrow the header
+        stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", DECODE_THREADS
+        if not every_frame and stream.cctx.name == "h264" and (stream.average_rate or 0) >= SMOOTH_RATE:
+            stream.cctx.skip_frame = "NONREF"
         self._glimpser, self._converter = VideoReformatter(), VideoReformatter()
 
     def close(self) -> None:
@@ -131,9 +131,9 @@ def _main_stream(container: av.container.InputContainer) -> av.VideoStream:
     ]
     if not moving:
         raise InputError("It holds no video, only sound or other data.")
-    if not (known := [stream for stream in moving if stream.codec_context]):
+    if not (known := [stream for stream in moving if stream.cctx]):
         raise InputError("Its video is in a codec that FFmpeg cannot decode.")
-    return max(known, key=lambda stream: stream.width * stream.height)
+    return max(known, key=lambda stream: stream.cctx.width * stream.cctx.height)
 
 
 def _decoded(packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
