@@ -29,6 +29,7 @@ from .features.primitives import Primitives as Primitives
 from .features.primitives import UnposedExtractor as UnposedExtractor
 from .irregularity.results import Inspection as Inspection
 from .irregularity.results import Verdict as Verdict
+from .options import Kind as Kind
 from .options import PartitionConstants as PartitionConstants
 from .options import RerankConstants as RerankConstants
 from .options import WordConstants as WordConstants

@@ -20,6 +20,19 @@ Inputs: TypeAlias = Input | Iterable[Input]
 MANIFEST = ".motifind-files"
 """Lists, a line each, the files under its folder that motifind wrote. They are never input."""
 
+HOUSEKEEPING = frozenset(
+    name.casefold()
+    for names in (
+        ("@eaDir", "#recycle", "#snapshot", "@sharesnap", "@SynoResource", "@tmp"),  # Synology
+        ("@Recycle", "@Recently-Snapshot", "@__thumb", "@Transcode"),  # QNAP
+        ("~snapshot", "~snapsht", "lost+found"),  # NetApp, Linux
+        ("$RECYCLE.BIN", "RECYCLER", "System Volume Information"),  # Windows
+        ("__MACOSX", "Network Trash Folder"),  # macOS
+    )
+    for name in names
+)
+"""Folders in which a system keeps bins, snapshots and thumbnails."""
+
 
 @dataclass(frozen=True, eq=False)
 class InMemory:
@@ -55,8 +68,15 @@ def name_of(source: Source) -> str:
     return f"input {source.place}" if isinstance(source, InMemory) else str(source)
 
 
+def source_of(image: str | os.PathLike[str]) -> Path:
+    """The source that a caller's path, or a result's `image`, stands for. Its `str` is what results call it."""
+    return absolute(image)
+
+
 def absolute(path: str | os.PathLike[str]) -> Path:
     """The path from the root, with links left as the caller named them."""
+    if not os.fspath(path):  # as from an unset variable of the shell
+        raise UsageError("A path is empty; name a file or a folder, or `.` for the current one.")
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
@@ -77,7 +97,7 @@ def _files(path: Path, seen: set[str], skipped: list[Skipped]) -> Iterator[Path]
         return
     for entry in entries:
         child = path / entry.name
-        if entry.name.startswith(".") or entry.name in {"@eaDir", "__MACOSX"}:
+        if entry.name.startswith(".") or entry.name.casefold() in HOUSEKEEPING:
             continue
         if child.suffix.lower() in PICTURE_SUFFIXES or os.path.isdir(child):  # noqa: PTH112
             yield from _files(child, seen, skipped)
