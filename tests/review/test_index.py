@@ -3,12 +3,17 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
-from albums import TURNED, album, scene, showing
+from albums import ASTRONAUT_IN_A, TURNED, album, scene, showing
 from scenes import save
 
 import motifind
+from motifind.api.review import concluded
+from motifind.options import Kind
+from motifind.review import recorded
+from motifind.storage import catalogue
 
 NAME = "=1+1 <b>Eileen</b>"
 
@@ -71,6 +76,39 @@ def test_decisions_move_to_another_index_and_reach_every_output(index, tmp_path,
     assert [row["name"] for row in rows] == [f"'{NAME}"] * 2
 
 
+def test_kinds_and_marks_are_recorded_and_rows_without_them_still_open(index):
+    first, second = index.discover().patterns
+    marked = tuple(replace(instance, exact=False, side="against") for instance in first.instances)
+    patterns = [replace(second, kind=Kind.OBJECT), replace(first, kind=Kind.SCENE, instances=marked)]
+    review = index.review()
+    concluded(review.collection, patterns)
+    review.name(patterns[1], "x")
+    assert review.last().discovery.patterns == (patterns[0], replace(patterns[1], name="x"))
+
+    released = lambda rows: [[number, score, [row[:5] for row in own]] for number, score, own, _ in rows]  # noqa: E731
+    catalogue.edit_document(index.path, recorded.PATTERNS, released)
+    assert index.review().last().discovery.patterns == (replace(first, name="x"), second)
+
+
+def test_a_repeated_decision_is_undone_and_exported_by_itself(index):
+    [pattern, _], review = index.discover().patterns, index.review()
+    _, second, third = (review.name(pattern, name) for name in "ABA")
+    exported = review.to_dict()
+    review.undo(third.id, second.id)
+    assert review.last().discovery.patterns[0].name == "A"
+    assert review.load(exported) == 2
+    assert review.last().discovery.patterns[0].name == "A"
+
+
+def test_a_search_becomes_a_pattern_before_any_run_and_outlasts_one(index, tmp_path):
+    review, hits = index.review(), index.search(tmp_path / "album" / "a.png", ASTRONAUT_IN_A)
+    made = review.create([instance for hit in hits for instance in hit.instances])
+    review.name(review.last().discovery.patterns[0], "mine")
+    assert review.last().unexamined == 5
+    named = [pattern for pattern in index.discover().patterns if pattern.name]
+    assert (named[0].id, summary(named)) == (made.number, [("mine", ["a.png", "b.png", TURNED])])
+
+
 def test_a_faulty_import_or_undo_changes_nothing(index, tmp_path):
     name_and_reject(index)
     review = index.review()
@@ -81,7 +119,7 @@ def test_a_faulty_import_or_undo_changes_nothing(index, tmp_path):
         tmp_path / "notes.json",
         tmp_path / "absent.json",
         {"patterns": []},
-        before | {"version": 2},
+        before | {"version": 3},
         half_sound,
     ):
         with pytest.raises(motifind.MotifindError):

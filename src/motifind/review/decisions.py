@@ -1,52 +1,43 @@
 """What a person decided about patterns, and its JSON. A decision names places in pictures, never a pattern's id."""
 
+import functools
 import hashlib
 import json
-import math
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
 
 from motifind.errors import UsageError
-from motifind.options import choice, parse_box, require
-from motifind.results import Box, Json
+from motifind.options import Kind, choice, require
+from motifind.results import Json
+from motifind.review.anchors import Anchor as Anchor
+from motifind.review.anchors import Content as Content
 
-FORMAT, VERSION = "motifind-decisions", 1
+FORMAT, VERSION = "motifind-decisions", 2
+READABLE = (1, 2)  # version 2 adds actions and keys, and changes none
 LONGEST_NAME = 200
-
-Content = tuple[str, int | None, float | None]
-"""What a picture is, wherever its file lies: the file's SHA-256, with the page or the time."""
+MADE_IDS = range(10_001, 60_001)  # of patterns that decisions make: clear of discovery's, and within a 16-bit mask
 
 
 class Action(StrEnum):
-    """What a decision does to its pattern."""
+    """What a decision does."""
 
     NAME = "name"
     HIDE = "hide"
     MERGE = "merge"
     REJECT = "reject"
+    SPLIT = "split"
+    CREATE = "create"
+    ADD = "add"
 
+    @property
+    def makes_pattern(self) -> bool:
+        return self in (Action.SPLIT, Action.CREATE)
 
-@dataclass(frozen=True)
-class Anchor:
-    """A box in a picture that is known by its content."""
-
-    content: Content
-    box: Box
-
-    def to_dict(self) -> Json:
-        stated = zip(("sha256", "page", "time"), self.content, strict=True)
-        return {key: value for key, value in stated if value is not None} | {"box": list(self.box)}
-
-    @classmethod
-    def from_dict(cls, item: Any) -> Self:
-        require(isinstance(item, dict) and isinstance(item.get("sha256"), str), "A place needs a sha256 and a box.")
-        page, time, box = item.get("page"), item.get("time"), parse_box(item.get("box"))
-        require(isinstance(page, int | None) and isinstance(time, int | float | None), "A page or time is a number.")
-        sound = all(map(math.isfinite, (*box, time or 0))) and box[0] <= box[2] and box[1] <= box[3]
-        require(sound, "A box is left, top, right, bottom, and every number is finite.")
-        return cls((item["sha256"], page, time), box)
+    @property
+    def brings_instances(self) -> bool:
+        return self.makes_pattern or self is Action.ADD
 
 
 @dataclass(frozen=True)
@@ -55,23 +46,35 @@ class Decision:
 
     action: Action
     pattern: tuple[Anchor, ...]
-    """Some of the pattern's instances."""
+    """Some of the pattern's instances. A decision that creates a pattern has none."""
     other: tuple[Anchor, ...] = ()
-    """Some instances of the pattern that is merged in, or the one that is rejected."""
+    """Some instances of the pattern that is merged in; or all that are rejected, split off, created or added."""
     name: str = ""
     """An empty one takes a name away."""
+    number: int = 0
+    """The id of the pattern that it makes."""
+    kind: Kind = Kind.OBJECT
+    """Of the pattern that it makes."""
+    repeat: int = 0
+    """Tells it from earlier decisions that say the same, so that each is undone by itself."""
 
     def __post_init__(self) -> None:
-        require(bool(self.pattern), "A decision needs at least one place of its pattern.")
-        paired = self.action in (Action.MERGE, Action.REJECT)
-        require(bool(self.other) == paired, "To merge or to reject, and only then, a decision lists `other` places.")
+        action = self.action
+        require(bool(self.pattern) != (action is Action.CREATE), "Every decision but `create` lists `pattern` places.")
+        alone = action in (Action.NAME, Action.HIDE)
+        require(bool(self.other) != alone, "Every decision but `name` and `hide` lists `other` places.")
+        outlined = not action.brings_instances or all(anchor.outline for anchor in self.other)
+        require(outlined, "To split, create or add, each `other` place needs a polygon and a quad.")
+        numbered = type(self.number) is int and (self.number in MADE_IDS if action.makes_pattern else not self.number)
+        require(numbered, f"To split or create, and only then, `number` is from {MADE_IDS[0]} to {MADE_IDS[-1]}.")
+        require(type(self.repeat) is int and self.repeat >= 0, "`repeat` is a count.")
         require(isinstance(self.name, str), "A name is text.")
         name = " ".join(unicodedata.normalize("NFC", self.name).split())  # so that names that look equal are equal
         plain = not any(character < " " or "\ud800" <= character <= "\udfff" for character in name)
         require(plain and len(name) <= LONGEST_NAME, f"A name is plain text of at most {LONGEST_NAME} characters.")
         object.__setattr__(self, "name", name)
 
-    @property
+    @functools.cached_property
     def id(self) -> str:
         """Equal for equal decisions, in any index."""
         return hashlib.sha256(json.dumps(self._body()).encode()).hexdigest()[:10]
@@ -81,6 +84,8 @@ class Decision:
 
     def _body(self) -> Json:
         body: Json = {"action": self.action.value} | ({"name": self.name} if self.action is Action.NAME else {})
+        body |= {"number": self.number, "kind": self.kind.value} if self.action.makes_pattern else {}
+        body |= {"repeat": self.repeat} if self.repeat else {}
         places = {"pattern": self.pattern, "other": self.other}
         return body | {key: [anchor.to_dict() for anchor in anchors] for key, anchors in places.items() if anchors}
 
@@ -91,7 +96,8 @@ class Decision:
         places = item.get("pattern", []), item.get("other", [])
         require(all(isinstance(anchors, list) for anchors in places), "`pattern` and `other` are lists of places.")
         pattern, other = (tuple(map(Anchor.from_dict, anchors)) for anchors in places)
-        return cls(choice(Action, item.get("action")), pattern, other, item.get("name", ""))
+        action, kind = choice(Action, item.get("action")), choice(Kind, item.get("kind", Kind.OBJECT))
+        return cls(action, pattern, other, item.get("name", ""), item.get("number", 0), kind, item.get("repeat", 0))
 
 
 def document_of(decisions: list[Decision]) -> Json:
@@ -108,8 +114,8 @@ def decisions_in(document: Any) -> list[Decision]:
     )
     version = document.get("version")
     require(
-        version == VERSION,
-        f"These decisions have version {version!r}, and this release reads {VERSION}; upgrade motifind.",
+        version in READABLE,
+        f"These decisions have version {version!r}, and this release reads up to {VERSION}; upgrade motifind.",
     )
     decisions = []
     for number, item in enumerate(document["decisions"], 1):

@@ -1,110 +1,180 @@
-"""Applying decisions to the patterns of any run, by finding their anchors among its instances."""
+"""Applying decisions, oldest first, to the patterns of any run, by finding their anchors among its instances."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from motifind.results import Box, Instance, Pattern, Picture
-from motifind.review.decisions import Action, Anchor, Content, Decision
+from motifind.review.anchors import Anchor, ByContent
+from motifind.review.decisions import MADE_IDS, Action, Decision
 
-ANCHORS = 8  # kept of a pattern: more outlive more removed pictures, and make each decision larger
 SAME_REGION = 0.5  # intersection over union: lower follows an outline that changes more, and confuses nested patterns
 
-ContentOf = Callable[[Picture], Content]
+
+@dataclass(eq=False)
+class Place:
+    """An instance under review."""
+
+    instance: Instance
+    group: "Group"
+    part: int | str
+    """What it joined its group with: a pattern, by its id, or a decision that added it."""
+    origins: tuple[str, ...] = ("",)
+    """The decision that brought it, or "" if discovery did; then each that split it off."""
+    rejected: bool = False
 
 
-def anchors_of(instances: Sequence[Instance], content_of: ContentOf) -> tuple[Anchor, ...]:
-    """Evenly spaced ones, so that each part of a merged pattern has its share."""
-    count = min(len(instances), ANCHORS)
-    chosen = (instances[n * len(instances) // count] for n in range(count))
-    return tuple(Anchor(content_of(instance.picture), instance.box) for instance in chosen)
+@dataclass(eq=False)
+class Group:
+    """A pattern under review. It keeps the id and the kind of its first part, the `lead`."""
+
+    lead: Pattern
+    score: float
+    namings: list[Decision] = field(default_factory=list)
+    """The last gives the name."""
+    hidden: bool = False
+    merged_into: "Group | None" = None
+
+    @property
+    def id(self) -> int:
+        """Of the pattern that it is a part of now."""
+        return self.merged_into.id if self.merged_into else self.lead.id
 
 
-def reviewed(
-    patterns: Sequence[Pattern], decisions: Sequence[Decision], content_of: ContentOf
-) -> tuple[tuple[Pattern, ...], dict[Decision, int]]:
-    """The patterns as decided, best first, and the id of the pattern that each decision found, if it found one."""
-    if not decisions:
-        return tuple(patterns), {}
-    groups, found = _Groups(patterns, content_of), dict[Decision, int]()
-    for decision in sorted(decisions, key=lambda decision: decision.action is not Action.MERGE):
-        if (leader := groups.take(decision)) is not None:
-            found[decision] = leader
-    ranked = tuple(sorted(groups.patterns(), key=lambda pattern: -pattern.score))
-    return ranked, {decision: groups.leaders[leader] for decision, leader in found.items()}
+class Reviewing:
+    """The outcome of `decisions` for `patterns`. Each decision sees only what the earlier ones left."""
 
-
-class _Groups:
-    """Patterns under the decisions taken so far. A group of merged ones goes by its first part's id, its leader."""
-
-    def __init__(self, patterns: Sequence[Pattern], content_of: ContentOf) -> None:
-        self.leaders = {pattern.id: pattern.id for pattern in patterns}
-        self._parts = {pattern.id: [pattern] for pattern in patterns}
-        self._names, self._hidden, self._rejected = dict[int, str](), set[int](), set[tuple[int, Instance]]()
-        self._places: defaultdict[Content, list[tuple[int, Instance]]] = defaultdict(list)
+    def __init__(self, patterns: Sequence[Pattern], decisions: Sequence[Decision], pictures: ByContent) -> None:
+        self._pictures = pictures
+        self._in_picture: defaultdict[Picture, list[Place]] = defaultdict(list)
+        self._members: dict[Group, list[Place]] = {}
+        self._top_score = max((pattern.score for pattern in patterns), default=1.0)
+        self._ids = {pattern.id for pattern in patterns}
+        self._promised = {decision.number for decision in decisions}
         for pattern in patterns:
-            for instance in pattern.instances:
-                self._places[content_of(instance.picture)].append((pattern.id, instance))
+            self._bring(Group(pattern, pattern.score), pattern.instances, pattern.id, ("",))
+        found = {decision.id: group for decision in decisions if (group := self._take(decision))}
+        self.applied = {decision: found[decision.id].id for decision in decisions if decision.id in found}
+        """The id of the pattern that each decision found or made."""
+        self.places = {group.id: places for group, places in self._members.items()}
+        """Of each pattern, by its id. Rejected ones are among them."""
+        self.patterns = tuple(sorted(self._kept(), key=lambda pattern: pattern.rank))
+        """Those that are not hidden and still recur."""
 
-    def take(self, decision: Decision) -> int | None:
-        """Apply a decision, merges before all others. Returns the leader that it applied to, if its places are here."""
-        leader = self._best(decision.pattern)
-        if leader is None and decision.action is Action.REJECT:
-            leader = self._best(decision.other)
-        if leader is None:
+    def free_id(self) -> int:
+        """For a pattern that a further decision makes."""
+        return next(number for number in itertools.count(MADE_IDS[0]) if number not in self._ids | self._promised)
+
+    def _take(self, decision: Decision) -> Group | None:
+        """Apply a decision. Returns the group that it found or made, if its places are here."""
+        match decision.action:
+            case Action.REJECT:
+                return self._reject(decision)
+            case Action.SPLIT | Action.CREATE:
+                return self._make(decision)
+        if (group := self._best(decision.pattern)) is None:
             return None
         match decision.action:
-            case Action.MERGE:
-                if (other := self._best(decision.other)) is None:
-                    return None
-                self._join(leader, other)
-            case Action.REJECT:
-                if not (own := {(at, instance) for at, instance, _ in self._matches(decision.other) if at == leader}):
-                    return None
-                self._rejected |= own
             case Action.NAME:
-                self._names[leader] = decision.name
+                group.namings = [*group.namings, decision] if decision.name else []
             case Action.HIDE:
-                self._hidden.add(leader)
-        return leader
+                group.hidden = True
+            case Action.ADD:
+                self._bring(group, self._instances(decision.other), decision.id, (decision.id,))
+            case Action.MERGE:
+                return self._merge(group, decision)
+        return group
 
-    def patterns(self) -> Iterator[Pattern]:
-        """Each group that is not hidden and still recurs."""
-        for leader, parts in self._parts.items():
-            instances = tuple(instance for instance in _united(parts) if (leader, instance) not in self._rejected)
-            if leader not in self._hidden and len(instances) > 1:
-                score = max(part.score for part in parts)
-                yield replace(parts[0], score=score, instances=instances, name=self._names.get(leader) or None)
+    def _merge(self, group: Group, decision: Decision) -> Group | None:
+        if (other := self._best(decision.other)) is None:
+            return None
+        if other is group:  # a later run found them as one, and the names of both have come to it
+            merged_in = {(anchor.content, anchor.box) for anchor in decision.other}
+            group.namings.sort(key=lambda naming: merged_in.isdisjoint((a.content, a.box) for a in naming.pattern))
+            return group
+        for place in self._members.pop(other):
+            place.group = group
+            self._members[group].append(place)
+        group.namings, group.hidden = other.namings + group.namings, group.hidden or other.hidden
+        group.score, other.merged_into = max(group.score, other.score), group
+        return group
 
-    def _matches(self, anchors: Sequence[Anchor]) -> Iterator[tuple[int, Instance, float]]:
-        """Each instance that lies on an anchor, with its leader and how well it fits."""
+    def _reject(self, decision: Decision) -> Group | None:
+        places = self._chosen(decision)
+        for place in places:
+            place.rejected = True
+        return places[0].group if places else None
+
+    def _make(self, decision: Decision) -> Group | None:
+        """A new pattern has the outlines that its decision holds, whatever later runs find."""
+        if not (instances := self._instances(decision.other)):
+            return None
+        moved = self._chosen(decision) if decision.action is Action.SPLIT else []
+        origins: defaultdict[Picture, tuple[str, ...]] = defaultdict(tuple)
+        for place in moved:
+            self._members[place.group].remove(place)
+            self._in_picture[place.instance.picture].remove(place)
+            origins[place.instance.picture] += place.origins
+        number = self.free_id() if decision.number in self._ids else decision.number
+        self._ids.add(number)
+        group = Group(Pattern(number, self._top_score, instances, kind=decision.kind), self._top_score)
+        for instance in instances:
+            self._bring(group, [instance], number, (*origins[instance.picture], decision.id))
+        return group
+
+    def _bring(self, group: Group, instances: Iterable[Instance], part: int | str, origins: tuple[str, ...]) -> None:
+        members = self._members.setdefault(group, [])
+        for instance in instances:
+            members.append(place := Place(instance, group, part, origins))
+            self._in_picture[instance.picture].append(place)
+
+    def _instances(self, anchors: Sequence[Anchor]) -> tuple[Instance, ...]:
+        """Those that a decision brings, in every picture that has their content."""
+        placed = (a.outline.on(picture) for a in anchors if a.outline for picture in a.pictures(self._pictures))
+        return tuple(dict.fromkeys(placed))
+
+    def _on(self, anchor: Anchor) -> Iterator[tuple[Place, float]]:
+        """Each place that lies on an anchor, and how well it fits."""
+        for picture in anchor.pictures(self._pictures):
+            for place in self._in_picture.get(picture, ()):
+                if (fit := _overlap(anchor.box, place.instance.box)) >= SAME_REGION:
+                    yield place, fit
+
+    def _best(self, anchors: Sequence[Anchor]) -> Group | None:
+        """The group that the anchors lie on best, counting only places that have their origin."""
+        votes: defaultdict[Group, float] = defaultdict(float)
         for anchor in anchors:
-            for pattern, instance in self._places.get(anchor.content, ()):
-                if (fit := _overlap(anchor.box, instance.box)) >= SAME_REGION:
-                    yield self.leaders[pattern], instance, fit
-
-    def _best(self, anchors: Sequence[Anchor]) -> int | None:
-        """The leader of the group that most of the anchors lie on."""
-        votes: defaultdict[int, float] = defaultdict(float)
-        for leader, _, fit in self._matches(anchors):
-            votes[leader] += fit
+            for place, fit in self._on(anchor):
+                if anchor.origin in place.origins:
+                    votes[place.group] += fit
         return max(votes, key=votes.__getitem__, default=None)
 
-    def _join(self, leader: int, other: int) -> None:
-        if leader != other:
-            self._parts[leader] += self._parts.pop(other)
-            self.leaders.update((part.id, leader) for part in self._parts[leader])
+    def _chosen(self, decision: Decision) -> list[Place]:
+        """The places on `other`, in whichever groups hold the parts that they were chosen from."""
+        groups = {self._best([anchor]) for anchor in decision.pattern} - {None}
+        groups = groups or {self._best([anchor]) for anchor in decision.other}
+        return list(
+            {place: None for anchor in decision.other for place, _ in self._on(anchor) if place.group in groups}
+        )
+
+    def _kept(self) -> Iterator[Pattern]:
+        for group, places in self._members.items():
+            instances = _united(place for place in places if not place.rejected)
+            if not group.hidden and len(instances) > 1:
+                name = group.namings[-1].name if group.namings else None
+                yield replace(group.lead, score=group.score, instances=instances, name=name)
 
 
-def _united(parts: Sequence[Pattern]) -> list[Instance]:
-    """The instances of merged patterns, less those in a place that an earlier part has."""
-    united = list(parts[0].instances)
-    for part in parts[1:]:
-        taken = defaultdict(list)
-        for instance in united:
-            taken[instance.picture].append(instance.box)
-        united += [i for i in part.instances if all(_overlap(i.box, box) < SAME_REGION for box in taken[i.picture])]
-    return united
+def _united(places: Iterable[Place]) -> tuple[Instance, ...]:
+    """Their instances, less those that lie where another part has an earlier one."""
+    united, taken = [], defaultdict[Picture, list[Place]](list)
+    for place in places:
+        rivals = (other for other in taken[place.instance.picture] if other.part != place.part)
+        if all(_overlap(place.instance.box, rival.instance.box) < SAME_REGION for rival in rivals):
+            united.append(place.instance)
+            taken[place.instance.picture].append(place)
+    return tuple(united)
 
 
 def _overlap(first: Box, second: Box) -> float:
