@@ -1,6 +1,7 @@
 import threading
 
 import numpy as np
+import pikepdf
 import pypdfium2 as pdfium
 import pytest
 from PIL import Image
@@ -80,3 +81,14 @@ def test_a_long_file_can_be_cancelled_midway(tmp_path):
     with pytest.raises(motifind.CancelledError), running(1, cancelled=lambda: len(seen) == 2) as runner:
         list(reading.each_source(lambda *page: seen.append(page), [path], runner, "Reading"))
     assert len(seen) == 2
+
+
+@pytest.mark.parametrize("streams", [pikepdf.ObjectStreamMode.disable, pikepdf.ObjectStreamMode.generate])
+def test_a_user_unit_gives_the_size_that_a_viewer_shows(tmp_path, streams):
+    with pikepdf.new() as document:
+        document.add_blank_page(page_size=(600, 800))
+        document.add_blank_page(page_size=(48, 64)).obj.UserUnit = 12.5
+        document.save(tmp_path / "a.pdf", object_stream_mode=streams)
+    (plain, pixels), (scaled, _) = decoder.read(tmp_path / "a.pdf")
+    assert (plain.width, plain.height) == (scaled.width, scaled.height) == (600, 800)
+    assert decoder.pixels_of(scaled, tmp_path / "a.pdf").shape == pixels.shape

@@ -86,7 +86,7 @@ def test_a_messy_folder_is_read_once_with_reasons(tmp_path):
         "half.jpg": (good.read_bytes()[:4000], "truncated"),
         "empty.png": (b"", "empty"),
         "huge.png": (huge, "limit of 600,000,000 pixels"),
-        "a.jxl": (b"\xff\x0a" + bytes(40), "JPEG XL"),
+        "a.jxl": (b"\xff\x0a" + bytes(4), "JPEG XL"),
         "a.nef": (b"II*\0" + bytes(40), "camera raw"),
         "a.tif": (b"II*\0" + bytes(40), "TIFF"),
         "a.pdf": (b"%PDF-1.4 and no more", "damaged"),

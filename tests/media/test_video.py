@@ -92,3 +92,23 @@ def test_cut_off_and_joined_recordings_are_named(tmp_path, caplog):
     assert "of 8.0 s" in caplog.text
     with pytest.raises(motifind.InputError, match="joined recordings"):
         list(decoder.read(joined))
+
+
+@pytest.mark.parametrize("matrix", [8, 10, 14], ids=["YCgCo", "BT.2020-CL", "ICtCp"])
+def test_rare_colour_matrices_are_read(tmp_path, matrix):
+    scene = clutter(1, SIZE)
+    ycgco = [[0.25, 0.5, 0.25], [-0.25, 0.5, -0.25], [0.5, 0, -0.5]]
+    bt2020 = [[0.2627, 0.678, 0.0593], [-0.1396, -0.3604, 0.5], [0.5, -0.4598, -0.0402]]
+    planes = scene @ np.transpose(ycgco if matrix == 8 else bt2020) * (219, 224, 224) / 255 + (16, 128, 128)
+    with av.open(path := tmp_path / "a.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 10, width=SIZE[0], height=SIZE[1])
+        stream.cctx.pix_fmt, stream.cctx.colorspace = "yuv444p", matrix
+        frame = av.VideoFrame.from_ndarray(np.moveaxis(planes.round().astype(np.uint8), 2, 0).copy(), "yuv444p")
+        frame.colorspace = matrix
+        container.mux(stream.encode(frame) + stream.encode())
+    assert np.abs(decoder.read_at(path)[1].astype(int) - scene).mean() < 2
+
+
+def test_the_length_counts_a_blank_ending(tmp_path):
+    path = film(tmp_path / "a.mp4", pan(1, 5) + [np.zeros((240, 320, 3), np.uint8)] * 5)
+    assert (decoder.read_at(path)[0].until, decoder.seconds(path)) == (0.5, 1)

@@ -13,7 +13,7 @@ from motifind.export.annotations import Sheet
 from motifind.export.folder import OutputFolder
 from motifind.export.formats import FIXED_FILES, FOLDER, Format
 from motifind.export.names import file_stem, slug
-from motifind.media import decoder, stills
+from motifind.media import decoder
 from motifind.media.images import Sizing
 from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import size_within
@@ -87,9 +87,7 @@ def _plain_copy(picture: Picture) -> tuple[str, bytes] | None:
     """The suffix and bytes of a file that other programs can take as it is."""
     if picture.image is None:
         return None
-    with decoder.explained():
-        suffix = stills.plain_suffix(Path(picture.image), (picture.width, picture.height))
-        return (suffix, Path(picture.image).read_bytes()) if suffix else None
+    return decoder.plain_copy(picture, Path(picture.image))
 
 
 def _encoded(picture: Picture, rgb: Array) -> tuple[str, bytes]:

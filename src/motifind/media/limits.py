@@ -8,6 +8,7 @@ MAX_FRAME_PIXELS = 80_000_000  # twice 8K; a decoder holds some twenty frames at
 MAX_FRAMES = 6_000_000  # a day at 60 frames a second is 5.2 million
 MAX_HOURS = 48
 MAX_ANIMATION_PIXELS = 10_000_000_000  # over all frames: 4,800 of full HD
+MAX_SVG_BYTES = 50_000_000
 
 
 def check_pixels(width: int, height: int, limit: int = MAX_PIXELS, holder: str = "It") -> None:
@@ -33,6 +34,12 @@ def check_animation(frames: int, width: int, height: int) -> None:
     check_pixels(width, height, MAX_FRAME_PIXELS, "Each frame")
     if frames * width * height > MAX_ANIMATION_PIXELS:
         raise InputError(f"Its frames have more than the limit of {MAX_ANIMATION_PIXELS:,} pixels; convert it to MP4.")
+
+
+def check_svg(size: int) -> None:
+    """Refuse a drawing that is too large."""
+    if size > MAX_SVG_BYTES:
+        raise InputError(f"It is larger than the limit of {MAX_SVG_BYTES // 10**6} MB for SVG; convert it to PNG.")
 
 
 def no_frame(time: float, seconds: float) -> InputError:

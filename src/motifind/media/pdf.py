@@ -5,14 +5,15 @@ import logging
 import math
 import threading
 from collections.abc import Iterator
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pypdfium2 as pdfium
 
 from motifind.arrays import Array
 from motifind.errors import InputError
-from motifind.media import limits
+from motifind.media import limits, pdf_units
+from motifind.media.failures import parsing
 from motifind.media.images import Sizing
 from motifind.media.pages import is_page
 from motifind.media.sizes import MAX_REDUCTION, SLACK, page_size, working_size
@@ -25,24 +26,24 @@ LEAST_FIGURE = 0.005  # of the page's area: an icon does not decide the resoluti
 _pdfium = threading.Lock()  # PDFium is not thread-safe, even across documents
 
 
-def read(path: Path, sizing: Sizing) -> Iterator[tuple[Picture, Array]]:
+def read(stream: BinaryIO, name: str, sizing: Sizing) -> Iterator[tuple[Picture, Array]]:
     """Every page. The document is opened anew for each, since PDFium keeps all that it has parsed until it closes."""
-    with _opened(path) as document:
+    with _opened(stream) as document:
         count = len(document)
     for page in range(1, count + 1):
-        yield read_page(path, page, sizing)
+        yield read_page(stream, name, page, sizing)
 
 
-def read_page(path: Path, number: int, sizing: Sizing) -> tuple[Picture, Array]:
+def read_page(stream: BinaryIO, name: str, number: int, sizing: Sizing) -> tuple[Picture, Array]:
     """One page as a viewer shows it, turned and cropped. The picture's size is in points."""
-    with _opened(path) as document:
+    with _opened(stream) as document:
         limits.check_page(number, len(document))
-        page = document[number - 1]
-        pixels = _rendered(page, zoom := _zoom(page, sizing))
-        if sizing is working_size and is_page(pixels) and (finer := _zoom(page, page_size)) > SLACK * zoom:
+        page, unit = document[number - 1], pdf_units.unit_of(stream, name, number)
+        pixels = _rendered(page, zoom := _zoom(page, unit, sizing))
+        if sizing is working_size and is_page(pixels) and (finer := _zoom(page, unit, page_size)) > SLACK * zoom:
             pixels = _rendered(page, finer)
         width, height = page.get_size()
-    return Picture(str(path), round(width, 2), round(height, 2), page=number), pixels
+    return Picture(name, round(width * unit, 2), round(height * unit, 2), page=number), pixels
 
 
 def _rendered(page: pdfium.PdfPage, zoom: float) -> Array:
@@ -51,10 +52,10 @@ def _rendered(page: pdfium.PdfPage, zoom: float) -> Array:
 
 
 @contextlib.contextmanager
-def _opened(path: Path) -> Iterator[pdfium.PdfDocument]:
-    with _pdfium:
+def _opened(stream: BinaryIO) -> Iterator[pdfium.PdfDocument]:
+    with _pdfium, parsing(pdfium.PdfiumError):
         try:
-            document = pdfium.PdfDocument(path)
+            document = pdfium.PdfDocument(stream)
         except pdfium.PdfiumError as error:
             if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
                 raise InputError("The PDF is encrypted; save a copy without the password.") from None
@@ -75,8 +76,8 @@ def _show_forms(document: pdfium.PdfDocument) -> None:
         log.disabled = before
 
 
-def _zoom(page: pdfium.PdfPage, sizing: Sizing) -> float:
-    """Pixels for a point, so that each figure gets as many as it would in a file of its own."""
+def _zoom(page: pdfium.PdfPage, unit: float, sizing: Sizing) -> float:
+    """Pixels for a `unit` of points, so that each figure gets as many as it would in a file of its own."""
     width, height = page.get_size()
 
     def zoom_of(full_zoom: float) -> float:
@@ -95,7 +96,7 @@ def _zoom(page: pdfium.PdfPage, sizing: Sizing) -> float:
             pixels = math.prod(sizing(*size))
             zooms.append(min(math.sqrt(pixels / area), max(most, math.sqrt(pixels / (width * height)))))
     if drawn or not zooms or pdfium.raw.FPDFPage_GetAnnotCount(page):
-        zooms.append(min(zoom_of(PRINT_ZOOM), most))
+        zooms.append(min(zoom_of(PRINT_ZOOM * unit), most))
     # `sizing` also bounds the whole page. PDFium's sizes are rounded up, so stay a hair below.
     return min(max(zooms), zoom_of(MAX_REDUCTION * max(zooms))) * (1 - 1e-6)
 

@@ -4,17 +4,18 @@ import contextlib
 import itertools
 import logging
 from collections.abc import Iterator
-from pathlib import Path
+from typing import BinaryIO
 
 import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.media import limits, shots
+from motifind.media.failures import parsing
 from motifind.media.images import Sizing
 from motifind.media.sizes import oversized
 from motifind.results import Picture
@@ -26,22 +27,27 @@ GLIMPSE_SAMPLES = 4  # pixels a side that are averaged for one of a glimpse
 
 # Playlists are containers too, and would make FFmpeg open other files or addresses.
 _CONTAINERS = "asf,avi,flv,matroska,mov,mpeg,mpegts,mpegvideo,mxf,ogg"
+# FFmpeg's scaler refuses other matrices than these, by their numbers in H.273. BT.2020 stands in for the rest, which is
+# near enough for its constant-luminance form and for ICtCp.
+_SCALABLE, _YCGCO, _BT2020 = {0, 1, 2, 4, 5, 6, 7, 9}, 8, 9
 _log = logging.getLogger(__name__)
 
 
-def read(path: Path, sizing: Sizing) -> Iterator[tuple[Picture, Array]]:
+def read(file: BinaryIO, name: str, sizing: Sizing) -> Iterator[tuple[Picture, Array]]:
     """The keyframes. Damaged stretches are passed over, as a player does."""
-    with contextlib.closing(_Video(path, every_frame=False)) as video:
+    with parsing(av.FFmpegError), contextlib.closing(_Video(file, name, every_frame=False)) as video:
         for key in shots.keyframes(video.moments()):
             size, pixels = video.upright(key.frame, sizing)
-            yield Picture(str(path), *size, time=key.time, until=key.until, shot=key.shot), pixels
+            yield Picture(name, *size, time=key.time, until=key.until, shot=key.shot), pixels
 
 
-def read_frame(path: Path, time: float, sizing: Sizing, *, keyframe: bool = False) -> tuple[Picture, Array]:
+def read_frame(
+    file: BinaryIO, name: str, time: float, sizing: Sizing, *, keyframe: bool = False
+) -> tuple[Picture, Array]:
     """The frame that is on screen at `time`. It is found sooner if it is known to be a `keyframe`."""
     # Some containers seek only roughly, and land past the frame from which decoding must start.
     for lead in (0, *(4**power for power in range(10))):
-        with contextlib.closing(_Video(path, every_frame=not keyframe)) as video:
+        with parsing(av.FFmpegError), contextlib.closing(_Video(file, name, every_frame=not keyframe)) as video:
             if not 0 <= time <= video.seconds + 1:
                 break
             shown = None
@@ -55,16 +61,24 @@ def read_frame(path: Path, time: float, sizing: Sizing, *, keyframe: bool = Fals
                     break
             if shown:
                 size, pixels = video.upright(shown.frame, sizing)
-                return Picture(str(path), *size, time=shown.time), pixels
+                return Picture(name, *size, time=shown.time), pixels
     raise limits.no_frame(time, video.seconds)
+
+
+def seconds(file: BinaryIO, name: str) -> float:
+    """The length that the header states; without one, the time at which the last frame goes."""
+    with parsing(av.FFmpegError), contextlib.closing(_Video(file, name, every_frame=False)) as video:
+        return video.stated or max(moment.until for moment in video.moments())
 
 
 class _Video:
     """An open file's main video stream. Times are in seconds from the file's start, to the millisecond."""
 
-    def __init__(self, path: Path, *, every_frame: bool) -> None:
+    def __init__(self, file: BinaryIO, name: str, *, every_frame: bool) -> None:
+        self._name = name
+        file.seek(0)
         try:
-            self._container = av.open(str(path), options={"format_whitelist": _CONTAINERS})
+            self._container = av.open(file, "r", options={"format_whitelist": _CONTAINERS})
         except (av.InvalidDataError, av.EOFError):
             raise InputError("The video is damaged or cut short.") from None
         with contextlib.ExitStack() as on_failure:
@@ -75,7 +89,7 @@ class _Video:
             limits.check_length(stream.frames, stated)
             limits.check_pixels(stream.cctx.width, stream.cctx.height, limits.MAX_FRAME_PIXELS, "Each frame")
             on_failure.pop_all()
-        self.seconds = stated or limits.MAX_HOURS * 3600
+        self.stated, self.seconds = stated, stated or limits.MAX_HOURS * 3600
         self._promised = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else stated
         stream.cctx.options = {"max_pixels": str(limits.MAX_FRAME_PIXELS)}  # frames can outgrow the header
         stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", DECODE_THREADS
@@ -102,19 +116,23 @@ class _Video:
             if stamped < 0 or stamped <= time:
                 continue
             time, until = stamped, round(stamped + max(frame.duration * tick, 0.001), 3)
-            grey = self._glimpser.reformat(frame, width, height, "gray", interpolation="POINT", threads=1).to_ndarray()
+            grey = _converted(self._glimpser, frame, (width, height), "gray", "POINT")
             yield shots.Moment(frame, cv2.resize(grey, shots.GLIMPSE, interpolation=cv2.INTER_AREA), time, until)
         if time < 0 and start <= 0:
             raise InputError("None of the video's frames can be decoded.")
         if start <= 0 and until < 0.9 * self._promised - 1:
-            _log.info("%r stops at %.1f s of %.1f s, and was read that far.", self._container.name, until, self.seconds)
+            _log.info("%r stops at %.1f s of %.1f s, and was read that far.", self._name, until, self.seconds)
 
     def upright(self, frame: av.VideoFrame, sizing: Sizing) -> tuple[tuple[int, int], Array]:
         """The size at which a frame is displayed, and its RGB pixels at about the size that `sizing` asks for."""
         full = max(round(frame.width * (self._stream.sample_aspect_ratio or 1)), 1), frame.height
         wanted = sizing(*full)
-        width, height = wanted if oversized(full, wanted) else full
-        pixels = self._converter.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1).to_ndarray()
+        size = wanted if oversized(full, wanted) else full
+        if frame.colorspace == _YCGCO:
+            planes = np.moveaxis(_converted(self._converter, frame, size, "yuv444p", "AREA"), 0, 2)
+            pixels = _from_ycgco(planes, full_range=frame.color_range == ColorRange.JPEG)
+        else:
+            pixels = _converted(self._converter, frame, size, "rgb24", "AREA")
         # The matrix sends (x, y) to (a x + c y, b x + d y).
         a, b, c, d = _display_matrix(frame)
         if abs(b) > abs(a):
@@ -140,6 +158,20 @@ def _decoded(packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
     with contextlib.suppress(av.InvalidDataError):
         return packet.decode()
     return []
+
+
+def _converted(scaler: VideoReformatter, frame: av.VideoFrame, size: tuple[int, int], form: str, method: str) -> Array:
+    stated = frame.colorspace
+    frame.colorspace = stated if stated in _SCALABLE else _BT2020
+    pixels = scaler.reformat(frame, *size, form, interpolation=method, threads=1).to_ndarray()
+    frame.colorspace = stated
+    return pixels
+
+
+def _from_ycgco(planes: Array, *, full_range: bool) -> Array:
+    black, gains = (0, (1, 1, 1)) if full_range else (16, (255 / 219, 255 / 224, 255 / 224))
+    matrix = np.multiply([[1, -1, 1], [1, 1, 0], [1, -1, -1]], gains)
+    return cv2.transform(np.ascontiguousarray(planes), np.c_[matrix, -matrix @ (black, 128, 128)])
 
 
 def _display_matrix(frame: av.VideoFrame) -> list[int]:
