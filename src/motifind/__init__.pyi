@@ -1,8 +1,8 @@
 from .api.collection import Collection as Collection
 from .api.demo import demo as demo
-from .api.discovery import Discovery as Discovery
 from .api.discovery import discover as discover
 from .api.features import extract as extract
+from .api.findings import Discovery as Discovery
 from .api.index import Index as Index
 from .api.index import IndexInfo as IndexInfo
 from .api.irregularity import Irregularity as Irregularity

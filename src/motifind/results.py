@@ -38,9 +38,11 @@ class Picture:
     """Frames of one shot of one video never match each other."""
     source: int | None = None
     """An array's place in the input."""
+    label: str | None = None
+    """What its IIIF manifest calls the canvas."""
 
     def to_dict(self) -> Json:
-        optional = {"page": self.page, "time": self.time, "source": self.source}
+        optional = {"page": self.page, "time": self.time, "source": self.source, "label": self.label}
         stated = {key: value for key, value in optional.items() if value is not None}
         return {"image": self.image, "width": self.width, "height": self.height} | stated
 

@@ -1,44 +1,24 @@
 """`motifind.discover`."""
 
 import functools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
-from motifind.api.outcome import Outcome, held_inputs
+from motifind.api.findings import Discovery, rules_of
+from motifind.api.outcome import held_inputs
 from motifind.discovery.pipeline import LARGE_SET, Rules, find_patterns
 from motifind.discovery.state import Memory
 from motifind.discovery.views import View, view_of
-from motifind.errors import InputError
-from motifind.execution.runner import SERIAL, Cancelled, Progress, Runner, running
+from motifind.execution.runner import Cancelled, Progress, Runner, running
 from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather
-from motifind.options import Method, PartitionConstants, Scope, choice, require
-from motifind.results import Findings, Label, Picture
+from motifind.options import Method, PartitionConstants, choice, require
 
 if TYPE_CHECKING:
-    from motifind.report.page import Page
+    from motifind.api.index import Paths
     from motifind.retrieval.inverted import InvertedFile
-
-
-@dataclass(frozen=True)
-class Discovery(Findings, Outcome):
-    """The patterns that recur in a collection, best first."""
-
-    def _page(self, page: "Page") -> str:
-        from motifind.report.discovery import discovery_page
-
-        return discovery_page(self, page)
-
-    def _labels(self) -> Iterator[Label]:
-        for pattern in self.patterns:
-            name = pattern.name or f"pattern-{pattern.id}"
-            yield from (Label(i.picture, pattern.id, name, i, pattern.kind) for i in pattern.instances)
-
-    def _examined(self) -> Sequence[Picture]:
-        return self.pictures
 
 
 def discover(
@@ -78,9 +58,7 @@ def discover(
         "The method 'paper' takes no scope, min_images, ignore or cluster.",
     )
     if cluster is not None:
-        from motifind.api.indexed import discover_through_index
-
-        return discover_through_index(inputs, chosen, rules, seed, cluster, progress, cancelled)
+        return _through_index(inputs, chosen, rules, seed, cluster, progress, cancelled)
     sources, skipped = gather(inputs)
     with running(workers, progress, cancelled) as runner:
         if published:
@@ -97,17 +75,30 @@ def discover(
     return Discovery(found.patterns, found.pictures, unread, found.votes, _held=held_inputs(sources))
 
 
-def rules_of(scope: str | None, min_images: int | None, ignore: Inputs, features: Features, seed: int) -> Rules:
-    """Check the options, and read the pictures to ignore."""
-    require(seed >= 0, "The seed must be 0 or more.")
-    sources, skipped = gather(ignore)
-    ignored: list[View] = []
-    if sources or skipped:
-        task = functools.partial(view_of, features, PixelCache(), seed)
-        ignored, unread = each_picture(task, sources, skipped, SERIAL)
-        if unread:
-            raise InputError(f"Cannot ignore {unread[0].path}; check it: {unread[0].reason}")
-    return Rules(None if scope is None else choice(Scope, scope), min_images, tuple(ignored))
+def _through_index(
+    inputs: Inputs,
+    features: Features,
+    rules: Rules,
+    seed: int,
+    cluster: str,
+    progress: Progress | None,
+    cancelled: Cancelled | None,
+) -> Discovery:
+    """Discovery of files on a cluster, whose workers hand over their primitives through a temporary index."""
+    import tempfile
+
+    from motifind.api.index import Index
+    from motifind.api.indexed import discover_stored
+    from motifind.storage import snapshot
+
+    with (
+        tempfile.TemporaryDirectory(prefix="motifind-") as folder,
+        Index(folder, features=features.extractors, cluster=cluster) as index,
+    ):
+        skipped = index.add(cast("Paths", inputs), progress=progress, cancelled=cancelled).skipped
+        with running(None, progress, cancelled, cluster) as runner:
+            found = discover_stored(snapshot.load(index.path, None), features, rules, seed, runner)
+    return replace(found, skipped=skipped)
 
 
 def _inverted(views: list[View], runner: Runner) -> "InvertedFile":

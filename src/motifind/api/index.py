@@ -27,7 +27,7 @@ from motifind.storage.snapshot import Snapshot
 from motifind.storage.updating import Changes
 
 if TYPE_CHECKING:
-    from motifind.api.discovery import Discovery
+    from motifind.api.findings import Discovery
     from motifind.api.review import Review
 
 PathLike = str | os.PathLike[str]
@@ -183,7 +183,7 @@ class Index:
 
         The result is kept in the index. A later run looks only at new pictures, and patterns keep their ids.
         """
-        from motifind.api.discovery import rules_of
+        from motifind.api.findings import rules_of
         from motifind.api.indexed import discover_stored
 
         state = self._snapshot()

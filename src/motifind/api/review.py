@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from motifind.api.collection import Collection
-from motifind.api.discovery import Discovery
 from motifind.api.documents import read_json
+from motifind.api.findings import Discovery
 from motifind.errors import StorageError
 from motifind.options import require
 from motifind.results import Instance, Json, Pattern, Picture
