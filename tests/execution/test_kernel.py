@@ -58,9 +58,9 @@ def _raise(count: int) -> None:
         raise ValueError("too many")
 
 
-def run(folder):
+def run(folder, **settings):
     """What the folder's script prints, with the folder as its home."""
-    environment = os.environ | {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
+    environment = os.environ | {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")} | settings
     command = [sys.executable, folder / "script.py"]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
 
@@ -117,9 +117,41 @@ def test_a_kernel_is_compiled_again_when_a_file_that_it_calls_is_edited(tmp_path
         assert run(tmp_path) == printed
 
 
+@pytest.mark.parametrize(
+    ("statement", "name"), [("from motifind.extra import GAIN", "GAIN"), ("from motifind import extra", "extra.GAIN")]
+)
+def test_a_kernel_is_compiled_again_when_a_constant_that_it_imports_is_edited(tmp_path, statement, name):
+    script = SCRIPT.replace("@kernel", f"{statement}\n@kernel")
+    script = script.replace("import sys", "import sys, motifind; motifind.__path__.append(sys.path[0])")
+    (tmp_path / "script.py").write_text(script.replace("values[1]", name))
+    for gain, printed in ((1, "6 True"), (20, "25 True"), (1, "6 False")):
+        (tmp_path / "extra.py").write_text(f"GAIN = {gain}")
+        assert run(tmp_path) == printed
+
+
+def test_numbas_switches_are_heeded_even_with_a_full_cache(compiled):
+    assert run(compiled, NUMBA_DISABLE_JIT="1") == "7 True"
+    (compiled / "script.py").write_text(SCRIPT.replace("[5, 2]", "[5]"))
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        run(compiled, NUMBA_BOUNDSCHECK="1")
+    assert "IndexError" in failure.value.stderr
+
+
+def test_a_processor_whose_features_cannot_be_listed_keeps_the_quick_way(tmp_path):
+    unlisted = "import llvmlite.binding as llvm\ndef fail(): raise RuntimeError\nllvm.get_host_cpu_features = fail"
+    (tmp_path / "script.py").write_text(unlisted + SCRIPT)
+    assert [run(tmp_path), run(tmp_path)] == ["7 True", "7 False"]
+
+
+def test_plain_numba_takes_over_where_machine_code_cannot_be_loaded(monkeypatch):
+    monkeypatch.delattr("llvmlite.binding.ObjectFileRef")
+    kernel(_follow.__wrapped__)(_Line(0.5, np.array([3, 2, 1])), out := np.zeros(3))
+    assert out.tolist() == [3, 2.5, 2]
+
+
 @pytest.mark.parametrize(("function", "argument"), [(_allocate, np.zeros(2, int)), (_raise, 1)])
-def test_a_kernel_that_allocates_or_raises_is_refused(function, argument):
-    with pytest.raises(TypeError, match="may raise or allocate"):
+def test_a_kernel_that_allocates_or_raises_runs_with_a_warning(function, argument):
+    with pytest.warns(RuntimeWarning, match="may raise or allocate"):
         function(argument)
 
 

@@ -1,4 +1,4 @@
-"""The runner's map on a Dask cluster."""
+"""Reaching a Dask cluster, and packing work for it."""
 
 import contextlib
 import logging
@@ -9,35 +9,27 @@ from concurrent import futures
 from typing import Any, TypeVar
 
 from motifind.errors import ClusterError
-from motifind.execution.runner import SERIAL, TASKS_AHEAD, Cancelled, Progress, Runner
 from motifind.execution.settings import SharedSetting, single_threaded
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 PATIENCE = 20  # seconds to wait for the scheduler, and for a first worker
 MAX_CHUNK = 16  # items in one Dask task: more saves scheduling, and loses more when a worker dies
 
 
-class ClusterRunner(Runner):
-    """Sends items in chunks. Dask runs a chunk again elsewhere if its worker dies.
+def chunks(task: Callable[[T], object], items: Sequence[T], wanted: int) -> Iterator[bytes]:
+    """The work as about `wanted` pieces for `run_chunk`, or more if they would be large.
 
     They travel as bytes. The scheduler unpickles whatever it is sent, and it need not see the index that a task names.
     """
+    import cloudpickle  # type: ignore[import-untyped]
 
-    def nested(self) -> Runner:
-        return SERIAL
-
-    def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-        import cloudpickle  # type: ignore[import-untyped]
-
-        size = min(max(math.ceil(len(items) / (TASKS_AHEAD * self.workers)), 1), MAX_CHUNK)
-        chunks = (cloudpickle.dumps((task, items[start : start + size])) for start in range(0, len(items), size))
-        for results in self._submitted(_run_chunk, chunks):
-            yield from results
+    size = min(max(math.ceil(len(items) / wanted), 1), MAX_CHUNK)
+    return (cloudpickle.dumps((task, items[start : start + size])) for start in range(0, len(items), size))
 
 
-def _run_chunk(chunk: bytes) -> list[Any]:
+def run_chunk(chunk: bytes) -> list[Any]:
+    """What a worker does."""
     task, items = pickle.loads(chunk)
     with single_threaded:
         return [task(item) for item in items]
@@ -56,8 +48,8 @@ def _without_tracebacks() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def connected(address: str, progress: Progress | None, cancelled: Cancelled | None) -> Iterator[Runner]:
-    """A runner on the workers of the scheduler at `address`."""
+def connected(address: str) -> Iterator[tuple[futures.Executor, int]]:
+    """An executor on the workers of the scheduler at `address`, and how many threads they have."""
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
@@ -76,7 +68,7 @@ def connected(address: str, progress: Progress | None, cancelled: Cancelled | No
                 f"No Dask scheduler with a worker answers at {address}; start one, or check the address."
             ) from error
         try:
-            yield ClusterRunner(client.get_executor(pure=False), sum(client.nthreads().values()), progress, cancelled)
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
         except (futures.CancelledError, CommClosedError, ClosedClientError) as error:
             raise ClusterError(f"The Dask scheduler at {address} has stopped; start it, and run again.") from error
         except KilledWorker as error:

@@ -2,44 +2,38 @@
 
 Importing Numba and warming its cache takes longer than a whole small job. So a kernel is compiled to a
 C function whose machine code is cached, loaded with llvmlite and called through ctypes, which also releases the GIL.
+Where that fails, or one of Numba's switches for debugging is set, it runs as an ordinary Numba function.
 
 In return a kernel allocates nothing and raises nothing. It takes C-contiguous arrays, integers, floats and named
 tuples of those, writes into arrays that its caller made, and returns an integer or nothing. It calls functions of
-its own file, and those that the file imports by name from this package. The cache is keyed on the text of those files.
+its own file, and those that the file imports by name from this package. The cache is keyed on the text of those
+files, and on the constants that the functions read.
 """
 
 import contextlib
 import ctypes
 import functools
 import hashlib
-import inspect
-import itertools
 import logging
-import sys
+import os
 import threading
-import types
+import warnings
 import zlib
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
 from motifind.execution.files import publish
+from motifind.execution.kernel_inputs import DATA, SHAPE, Signature, digest, flattened, leaves, rebuilt
 
 P = ParamSpec("P")
 R = TypeVar("R", int, None)
-Signature = tuple[Any, ...]
-"""For each argument: `int`, `float`, an array's type and dimensions, or a named tuple's class and signature."""
 
-# Where NumPy's C struct of an array has the pointers to its data and to its shape, in words. Reading them in
-# machine code is several times quicker than asking for them in Python.
-_DATA, _SHAPE = (object.__basicsize__ // np.intp().itemsize + field for field in (0, 2))
+SWITCHES = ("NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK")
+
 _SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_float}
 _lock = threading.RLock()  # LLVM and Numba's compiler are not thread-safe
-# Reordering sums lets loops vectorise. Infinities and NaN keep their meaning.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
-_UNWRAPPED = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -49,7 +43,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         values: list[Any] = []
-        if (signature := _flattened(arguments, values)) is None:
+        if (signature := flattened(arguments, values)) is None:
             raise ValueError(f"{function.__name__} needs C-contiguous arrays with an axis, in native byte order")
         if signature not in loaded:
             with _lock:
@@ -60,125 +54,59 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return cast("Callable[P, R]", call)
 
 
-def _flattened(arguments: Iterable[Any], values: list[Any]) -> Signature | None:
-    """Append the arrays and numbers to `values`. None if machine code would misread one."""
-    kinds: list[Any] = []
-    for argument in arguments:
-        if isinstance(argument, np.ndarray):
-            if not (argument.flags.c_contiguous and argument.ndim and argument.dtype.isnative):
-                return None
-            kinds.append((argument.dtype.char, argument.ndim))
-        elif isinstance(argument, tuple):
-            if (fields := _flattened(argument, values)) is None:
-                return None
-            kinds.append((type(argument), fields))
-            continue
-        else:
-            kinds.append(float if isinstance(argument, (float, np.floating)) else int)
-        values.append(argument)
-    return tuple(kinds)
-
-
-def _leaves(signature: Signature) -> list[Any]:
-    """The kinds of the flattened values."""
-    nested = (_leaves(kind[1]) if _is_named(kind) else [kind] for kind in signature)
-    return list(itertools.chain(*nested))
-
-
-def _is_named(kind: Any) -> bool:
-    return isinstance(kind, tuple) and isinstance(kind[0], type)
-
-
 def _load(function: Callable[..., Any], signature: Signature) -> Any:
+    """What to call with the flattened values."""
+    if switch := next((name for name in SWITCHES if os.environ.get(name, "").strip() not in ("", "0")), None):
+        _announce(f"{switch} is set, which makes motifind much slower.")
+        return _plain(function, signature)
+    try:
+        return _quick(function, signature)
+    except RuntimeWarning as broken_rule:
+        warnings.warn(broken_rule, stacklevel=3)
+    except Exception:  # if the kernel itself is at fault, Numba says so again
+        logging.getLogger("motifind").debug("%s cannot be loaded the quick way.", function.__name__, exc_info=True)
+    _announce("Compiled code cannot be kept on this computer, so every run compiles for some seconds.")
+    return _plain(function, signature)
+
+
+def _plain(function: Callable[..., Any], signature: Signature) -> Any:
+    from motifind.execution.compiling import plain
+
+    jitted = plain(function)
+
+    def call(*values: Any) -> int:
+        with np.errstate(all="ignore"):  # as in machine code, for a kernel that Python interprets
+            return int(jitted(*rebuilt(signature, iter(values))) or 0)
+
+    return call
+
+
+def _quick(function: Callable[..., Any], signature: Signature) -> Any:
     """The kernel as a ctypes function, from the cache if it is there and whole."""
     import llvmlite.binding as llvm
     from platformdirs import user_cache_path
 
-    engine, _, host = _jit()
-    key = repr((_digest(function.__module__), function.__name__, signature, host))
-    symbol = f"{function.__name__.strip('_')}_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
+    engine, machine, host = _jit()
+    key = hashlib.sha256(f"{digest(function, signature)} {host}".encode()).hexdigest()
+    symbol = f"{function.__name__.strip('_')}_{key[:24]}"
     path = user_cache_path("motifind") / "kernels" / symbol
     code = b""
     with contextlib.suppress(OSError, zlib.error):
         code = zlib.decompress(path.read_bytes())
     if not code:
-        code = _compile(function, signature, symbol)
+        _announce("Compiling for this processor. It takes some seconds, on first use only.")
+        from motifind.execution.compiling import machine_code
+
+        code = machine_code(function, signature, symbol, machine)
         with contextlib.suppress(OSError):  # with nowhere to write, every run compiles
             path.parent.mkdir(parents=True, exist_ok=True)
             publish(path, zlib.compress(code))
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    parameters = [_SCALARS.get(kind, ctypes.py_object) for kind in _leaves(signature)]
-    return ctypes.CFUNCTYPE(ctypes.c_int64, *parameters)(engine.get_function_address(symbol))
-
-
-def _compile(function: Callable[..., Any], signature: Signature, symbol: str) -> bytes:
-    """Machine code that exports `symbol`, which takes the flattened values."""
-    _announce()
-    import llvmlite.binding as llvm
-    import numba
-
-    scope = {"carray": numba.carray, "np": np, "body": _jitted(function.__module__)[function.__name__]}
-    parameters: dict[str, Any] = {}
-
-    def argument(kind: Any) -> str:
-        if _is_named(kind):
-            scope[kind[0].__name__] = kind[0]
-            return f"{kind[0].__name__}({', '.join(map(argument, kind[1]))})"
-        name, scalar = f"a{len(parameters)}", {int: numba.int64, float: numba.float32}.get(kind)
-        parameters[name] = scalar or numba.types.CPointer(numba.types.voidptr)
-        if scalar:
-            return name
-        shape = "".join(f"carray({name}[{_SHAPE}], {kind[1]}, np.intp)[{axis}], " for axis in range(kind[1]))
-        return f"carray({name}[{_DATA}], ({shape}), np.{np.dtype(kind[0]).type.__name__})"
-
-    call = f"body({', '.join(map(argument, signature))})"
-    statement = f"return {call}" if function.__annotations__["return"] is int else f"{call}; return 0"
-    exec(f"def entry({', '.join(parameters)}): {statement}", scope)
-    compiled = numba.cfunc(numba.int64(*parameters.values()), **_OPTIONS)(scope["entry"])
-
-    module = llvm.parse_assembly(compiled.inspect_llvm())
-    for value in (*module.functions, *module.global_variables):
-        if value.name == compiled.native_name:
-            value.name = symbol
-        elif not value.is_declaration:
-            value.linkage = "internal"
-    machine = _jit()[1]
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
-    pruning = llvm.create_new_module_pass_manager()
-    pruning.add_ipsccp_pass()  # proves that the entry point never takes its path for errors
-    pruning.add_simplify_cfg_pass()
-    pruning.add_global_dead_code_eliminate_pass()
-    pruning.run(module, passes)
-    if needs := [f.name for f in module.functions if f.is_declaration and f.name.startswith(("numba_", "NRT_", "Py"))]:
-        raise TypeError(f"{function.__name__} may raise or allocate, for which it needs Numba's {needs}")
-    return bytes(machine.emit_object(module))
-
-
-@functools.cache
-def _jitted(module_name: str) -> dict[str, Any]:
-    """A module's globals, with the functions that a kernel may call replaced by Numba ones."""
-    import numba
-
-    scope = dict(vars(sys.modules[module_name]))
-    for name, function in _callable_from(module_name).items():
-        if function.__module__ == module_name:
-            plain = types.FunctionType(inspect.unwrap(function).__code__, scope, name)
-            # LLVM optimises a function again in each caller, so Numba itself puts a kernel's body into its entry.
-            inline = "always" if hasattr(function, "__wrapped__") else "never"
-            scope[name] = numba.njit(inline=inline, **_UNWRAPPED, **_OPTIONS)(plain)
-        else:
-            scope[name] = _jitted(function.__module__)[function.__name__]
-    return scope
-
-
-def _callable_from(module_name: str) -> dict[str, Any]:
-    """The functions among a module's globals that are its own, or this package's."""
-    return {
-        name: value
-        for name, value in vars(sys.modules[module_name]).items()
-        if inspect.isfunction(value) and value.__module__.startswith((module_name, "motifind."))
-    }
+    if not (address := engine.get_function_address(symbol)):
+        raise LookupError(f"The machine code lacks {symbol}.")
+    parameters = [_SCALARS.get(kind, ctypes.py_object) for kind in leaves(signature)]
+    return ctypes.CFUNCTYPE(ctypes.c_int64, *parameters)(address)
 
 
 @functools.cache
@@ -186,23 +114,27 @@ def _jit() -> tuple[Any, Any, str]:
     """The engine that holds loaded code, the machine to compile for, and a description of that machine."""
     import llvmlite.binding as llvm
 
+    _check_layout()
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    cpu, features = llvm.get_host_cpu_name(), ""
+    with contextlib.suppress(RuntimeError):  # LLVM cannot list them on some processors, and then goes by the name
+        features = llvm.get_host_cpu_features().flatten()
     owned, free = (target.create_target_machine(cpu, features, opt=3, jit=True) for _ in range(2))
+    llvm.check_jit_execution()  # some systems forbid memory that can be both written and run
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), owned)
-    return engine, free, f"{target.triple} {cpu} {features} {llvm.llvm_version_info}"
+    return engine, free, f"{target.triple} {cpu} {features} {llvm.llvm_version_info} {DATA}"
+
+
+def _check_layout() -> None:
+    """Raise unless an array's struct is laid out as the machine code expects."""
+    array = np.empty((2, 3))
+    words = (ctypes.c_size_t * (SHAPE + 1)).from_address(id(array))
+    if words[DATA] != array.ctypes.data or list((ctypes.c_ssize_t * 2).from_address(words[SHAPE])) != [2, 3]:
+        raise TypeError("This NumPy lays out its arrays in another way.")
 
 
 @functools.cache
-def _digest(module_name: str) -> str:
-    """Of a module's text, and that of the modules whose functions it may call."""
-    others = sorted({function.__module__ for function in _callable_from(module_name).values()} - {module_name})
-    text = Path(inspect.getfile(sys.modules[module_name])).read_bytes()
-    return hashlib.sha256(text + "".join(map(_digest, others)).encode()).hexdigest()
-
-
-@functools.cache
-def _announce() -> None:
-    logging.getLogger("motifind").info("Compiling for this processor. It takes some seconds, on first use only.")
+def _announce(message: str) -> None:
+    logging.getLogger("motifind").info(message)

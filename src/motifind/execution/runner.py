@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from motifind.errors import CancelledError, UsageError
+from motifind.execution.cluster import chunks, connected, run_chunk
 from motifind.execution.settings import single_threaded
 
 T = TypeVar("T")
@@ -72,6 +73,17 @@ class Runner:
 SERIAL = Runner()
 
 
+class ClusterRunner(Runner):
+    """Sends items in chunks. Dask runs a chunk again elsewhere if its worker dies."""
+
+    def nested(self) -> Runner:
+        return SERIAL
+
+    def _results(self, task: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+        for results in self._submitted(run_chunk, chunks(task, items, TASKS_AHEAD * self.workers)):
+            yield from results
+
+
 @contextlib.contextmanager
 def running(
     workers: int | None = None,
@@ -81,10 +93,8 @@ def running(
 ) -> Iterator[Runner]:
     """A runner on `workers` threads, by default one for each core that this process may use; or on a `cluster`."""
     if cluster is not None:
-        from motifind.execution.cluster import connected
-
-        with single_threaded, connected(cluster, progress, cancelled) as runner:
-            yield runner
+        with single_threaded, connected(cluster) as (remote, threads):
+            yield ClusterRunner(remote, threads, progress, cancelled)
         return
     if workers is None:
         workers = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
