@@ -14,9 +14,7 @@ from motifind.errors import InputError
 from motifind.execution.runner import SERIAL, Progress, running
 from motifind.export.formats import FOLDER, Formats, fixed_files, formats_of
 from motifind.media import decoder
-from motifind.media.images import Sizing
-from motifind.media.sizes import working_size
-from motifind.media.sources import Source
+from motifind.media.sources import InMemory, Source, source_of
 from motifind.options import require
 from motifind.results import Json, Label, Picture
 
@@ -47,20 +45,20 @@ class Outcome(ABC):
         """Write `result.json` and `report.html` into `folder`, by default a new one. Returns the report's path.
 
         `export` names formats to write too, as the method of that name does. What an earlier run saved there is
-        replaced. Other files are left as they are.
+        replaced, unless it was edited or is an input of this result. Other files are left as they are.
         """
         from motifind.export.exporter import Exporter
         from motifind.export.folder import MAIN_FILES, OutputFolder
         from motifind.report.page import Page
 
         formats = formats_of(export)
-        out = OutputFolder(folder, [*MAIN_FILES, *fixed_files(formats)])
+        out = OutputFolder(folder, [*MAIN_FILES, *fixed_files(formats)], inputs=self._inputs())
         self._write_extras(out)
         out.write_json("result.json", self.to_dict())
         with running(workers, progress) as runner:
             report = out.write("report.html", self._page(Page(self._pixels, runner, out)).encode())
             if formats:
-                Exporter(formats, out, self._decoded).write(list(self._labels()), self._examined(), runner)
+                Exporter(formats, out, self._source).write(list(self._labels()), self._examined(), runner)
         return report
 
     def export(
@@ -71,18 +69,19 @@ class Outcome(ABC):
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> Path:
-        """Write any of "coco", "yolo", "csv", "masks" and "crops" into `folder`/export, and return that path.
+        """Write `formats` into `folder`/export, and return that path.
 
-        An earlier export there is replaced. A report, and other files, are left as they are.
+        They are any of "coco", "yolo", "csv", "masks", "crops", "cvat", "label-studio" and "iiif". An earlier export
+        there is replaced, unless it was edited. A report, and other files, are left as they are.
         """
         from motifind.export.exporter import Exporter
         from motifind.export.folder import OutputFolder
 
         chosen = formats_of(formats)
         require(bool(chosen), "Name at least one format to export.")
-        out = OutputFolder(folder, fixed_files(chosen), only=FOLDER)
+        out = OutputFolder(folder, fixed_files(chosen), only=FOLDER, inputs=self._inputs())
         with running(workers, progress) as runner:
-            Exporter(chosen, out, self._decoded).write(list(self._labels()), self._examined(), runner)
+            Exporter(chosen, out, self._source).write(list(self._labels()), self._examined(), runner)
         return out.path / FOLDER
 
     def records(self) -> list[Json]:
@@ -112,14 +111,28 @@ class Outcome(ABC):
 
     def _pixels(self, picture: Picture) -> Array | None:
         with contextlib.suppress(InputError):
-            return self._decoded(picture, working_size)
+            return decoder.pixels_of(picture, self._source(picture))
         return None
 
-    def _decoded(self, picture: Picture, sizing: Sizing) -> Array:
-        source = Path(picture.image) if picture.image else self._held[picture.source or 0]
-        return decoder.pixels_of(picture, source, sizing)
+    def _source(self, picture: Picture) -> Source:
+        return source_of(picture.image) if picture.image else self._held[picture.source or 0]
+
+    def _inputs(self) -> Iterator[str]:
+        """The files that the result was made from, which saving it must not delete."""
+        yield from (picture.image for picture in self._examined() if picture.image)
+        yield from _paths_in(self.to_dict())
+
+
+def _paths_in(document: object) -> Iterator[str]:
+    """Every picture's file that a result names: queries, hits and skipped files alike."""
+    if isinstance(document, dict):
+        yield from (document[key] for key in ("image", "path") if isinstance(document.get(key), str))
+        document = list(document.values())
+    if isinstance(document, list):
+        for part in document:
+            yield from _paths_in(part)
 
 
 def held_inputs(sources: list[Source]) -> dict[int, Source]:
     """The sources that a result must keep to draw itself."""
-    return {source.place: source for source in sources if not isinstance(source, Path)}
+    return {source.place: source for source in sources if isinstance(source, InMemory)}

@@ -5,6 +5,7 @@ import difflib
 import math
 import numbers
 import os
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from motifind.api.documents import read_json
 from motifind.errors import InputError, UsageError
 from motifind.execution.runner import SERIAL, Runner
 from motifind.media import decoder
-from motifind.media.sources import InMemory, Input, Source, absolute, name_of
+from motifind.media.sources import InMemory, Input, Source, name_of, source_of
 from motifind.options import parse_box, require
 from motifind.results import Box, Json, Skipped
 from motifind.search.answering import Ranker, answer
@@ -28,6 +29,9 @@ from motifind.storage.snapshot import Snapshot
 QUERIES_FORM = 'a JSON list such as [{"image": "a.jpg", "box": [0, 0, 90, 60]}]'
 QUERY_KEYS = frozenset({"image", "box", "page", "time"})
 MISSPELT = 0.85  # the likeness from which a key is taken for one of those: "bbox" reaches it, and "image_id" does not
+
+_EDGE_NAME = re.compile(r"\b(min|c)?[xy] ?(\d|min|max|center)?$|\b(left|right|bottom)$")
+_CORNERS = re.compile(r"(xywh=)?(-?[\d.]+ ){3}(-?[\d.]+ -?[\d.]+ )*-?[\d.]+")  # two corners, or more
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class Query:
     """Of a video, in seconds."""
 
     def source(self, place: int) -> Source:
-        return absolute(self.image) if isinstance(self.image, str | os.PathLike) else InMemory(self.image, place)
+        return source_of(self.image) if isinstance(self.image, str | os.PathLike) else InMemory(self.image, place)
 
     def parsed_box(self) -> Box | None:
         """Raises `UsageError` unless the box is four finite numbers, or absent."""
@@ -72,14 +76,35 @@ def read_queries(path: str | os.PathLike[str]) -> list[Query]:
 
 
 def _query_of(item: Json, number: int, folder: Path) -> Query:
-    """Other keys are the user's own, but a misspelt `box` must not become a search for the whole picture."""
+    """Other keys are the user's own, but a box under another must not become a search for the whole picture."""
     for key in item:
         for meant in difflib.get_close_matches(key.strip().lower(), QUERY_KEYS - item.keys(), 1, MISSPELT):
             raise UsageError(f"Query {number} has the key {key!r} and no {meant!r}; rename it.")
-    image: Any = Path(item["image"]) if isinstance(item.get("image"), str) else None
+    if "box" not in item and (keys := _box_keys(item)):
+        raise UsageError(
+            f'Query {number} has {", ".join(map(repr, keys))} and no "box"; give "box": [x0, y0, x1, y1], '
+            'or "box": null to search for the whole picture.'
+        )
+    image: Any = item["image"] if isinstance(item.get("image"), str) else None
     if image and os.path.lexists(folder / image) and not os.path.lexists(image):
         image = folder / image
     return Query(image, item.get("box"), item.get("page"), item.get("time"))
+
+
+def _box_keys(item: Json, depth: int = 3) -> list[str]:
+    """The keys that look like a place in a picture, by their names or by what they hold."""
+
+    def is_place(key: str, value: object) -> bool:
+        if isinstance(value, dict):
+            return depth > 0 and bool(_box_keys(value, depth - 1))
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower().replace("_", " ")
+        if _EDGE_NAME.search(words) and re.fullmatch(r"-?[\d.]+", str(value)):
+            return True
+        if isinstance(value, list) and any(isinstance(part, dict) for part in value):
+            return depth > 0 and any(is_place("", part) for part in value)
+        return bool(_CORNERS.fullmatch(re.sub(r"[][()'\s,;]+", " ", str(value)).strip()))
+
+    return [key for key, value in item.items() if key not in QUERY_KEYS or depth < 3 if is_place(key, value)]
 
 
 def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job: tuple[Source, Query]) -> Answer:
@@ -103,7 +128,7 @@ def ask_leniently(
         source, box = job[0], None
         with contextlib.suppress(UsageError):
             box = job[1].parsed_box()
-        return Answer(str(source) if isinstance(source, Path) else None, box), Skipped(name_of(source), str(error))
+        return Answer(None if isinstance(source, InMemory) else str(source), box), Skipped(name_of(source), str(error))
 
 
 def _is_number(value: object) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from click import Choice, IntRange, argument, option
 
 from motifind.errors import UsageError
+from motifind.export.formats import Format
 from motifind.options import Method, PartitionConstants, RerankConstants, WordConstants
 
 Constants = TypeVar("Constants", PartitionConstants, RerankConstants, WordConstants)
@@ -33,7 +34,7 @@ def constant(name: str, text: str, default: object = None, **settings: Any) -> C
 index = option("--index", "folder", type=Path, required=True, metavar="DIR", help="The index's folder.")
 out = option("--out", type=Path, metavar="DIR", help="Where the report goes.", show_default="a new folder")
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON document; write files only with --out.")
-export = option("--export", multiple=True, metavar="FORMATS", help="Also write any of coco,yolo,csv,masks,crops.")
+export = option("--export", multiple=True, metavar="FORMATS", help=f"Also write any of {', '.join(Format)}.")
 seed = option("--seed", type=IntRange(0), default=0, metavar="N", help="Draws other random partitions.")
 workers = option("--workers", type=IntRange(1), metavar="N", help="Threads.", show_default="one for each core")
 cluster = option("--cluster", metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")

@@ -7,6 +7,8 @@ from motifind.options import choice
 
 FOLDER = "export"
 """Where exports go, inside an output folder."""
+IMAGES, CVAT_IMAGES = "images", "cvat/images/default"
+"""Where the pictures go, inside that."""
 
 
 class Format(StrEnum):
@@ -17,12 +19,19 @@ class Format(StrEnum):
     CSV = "csv"
     MASKS = "masks"
     CROPS = "crops"
+    CVAT = "cvat"
+    LABEL_STUDIO = "label-studio"
+    IIIF = "iiif"
 
 
 FIXED_FILES = {
-    Format.COCO: f"{FOLDER}/coco.json",
-    Format.YOLO: f"{FOLDER}/data.yaml",
-    Format.CSV: f"{FOLDER}/regions.csv",
+    Format.COCO: [f"{FOLDER}/coco.json"],
+    Format.YOLO: [f"{FOLDER}/data.yaml"],
+    Format.CSV: [f"{FOLDER}/regions.csv"],
+    Format.MASKS: [f"{FOLDER}/legend.json"],
+    Format.CVAT: [f"{FOLDER}/cvat/annotations/instances_default.json"],
+    Format.LABEL_STUDIO: [f"{FOLDER}/label-studio/tasks.json", f"{FOLDER}/label-studio/config.xml"],
+    Format.IIIF: [f"{FOLDER}/annotations.json"],
 }
 
 Formats = str | Iterable[str]
@@ -36,5 +45,5 @@ def formats_of(named: Formats) -> frozenset[Format]:
 
 
 def fixed_files(formats: frozenset[Format]) -> list[str]:
-    """The files of `formats` whose names a user's own files could have."""
-    return [name for kind, name in FIXED_FILES.items() if kind in formats]
+    """What an export of `formats` claims: its folder, and the files whose names a user's own could have."""
+    return [FOLDER, *(name for kind in sorted(formats) for name in FIXED_FILES.get(kind, ()))] if formats else []

@@ -12,13 +12,11 @@ from PIL import Image
 from motifind.arrays import Array
 from motifind.errors import UsageError
 from motifind.media.formats import PICTURE_SUFFIXES
+from motifind.media.written import manifest_paths
 from motifind.results import Skipped
 
 Input: TypeAlias = str | os.PathLike[str] | Array | Image.Image
 Inputs: TypeAlias = Input | Iterable[Input]
-
-MANIFEST = ".motifind-files"
-"""Lists, a line each, the files under its folder that motifind wrote. They are never input."""
 
 HOUSEKEEPING = frozenset(
     name.casefold()
@@ -101,13 +99,3 @@ def _files(path: Path, seen: set[str], skipped: list[Skipped]) -> Iterator[Path]
             continue
         if child.suffix.lower() in PICTURE_SUFFIXES or os.path.isdir(child):  # noqa: PTH112
             yield from _files(child, seen, skipped)
-
-
-def manifest_paths(folder: Path) -> list[Path]:
-    """The files that a folder's manifest lists, less any line that leads out of the folder."""
-    if not (folder / MANIFEST).is_file():
-        return []
-    listed = [folder / os.fsdecode(line) for line in (folder / MANIFEST).read_bytes().splitlines() if line]
-    real = folder.resolve()
-    inner = {parent for parent in {path.parent for path in listed} if parent.resolve().is_relative_to(real)}
-    return [path for path in listed if path.parent in inner and path.name != ".."]

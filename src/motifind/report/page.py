@@ -2,7 +2,6 @@
 
 import base64
 import functools
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.export import pixels
 from motifind.export.folder import OutputFolder
+from motifind.export.names import short_names
 from motifind.results import Picture
 
 PICTURE_SIDE = 720
@@ -49,13 +49,13 @@ class Page:
 
 
 def namer(pictures: Sequence[Picture]) -> Callable[[Picture], str]:
-    """Short names for people: the path below the pictures' common folder, with the page or the time."""
-    folders = {Path(picture.image).parent for picture in pictures if picture.image}
-    root = os.path.commonpath(folders) if len({folder.anchor for folder in folders}) == 1 else None
+    """Short names for people: the path below the pictures' common folder, with the label, the page or the time."""
+    names = short_names((picture.image for picture in pictures), private=False)
 
     def name(picture: Picture) -> str:
-        path = f"input {picture.source}" if picture.image is None else picture.image
-        path = os.path.relpath(path, root) if root and picture.image else path
+        path = f"input {picture.source}" if picture.image is None else names.get(picture.image) or picture.image
+        if picture.label:
+            return f"{path.partition('#')[0]}, {picture.label}"
         if picture.time is not None:
             return f"{path} at {clock(picture.time)}"
         return path if picture.page is None else f"{path}, page {picture.page}"
