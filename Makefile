@@ -1,26 +1,35 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+CONSTRAINTS ?= constraints.txt
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet $(addprefix --constraint ,$(CONSTRAINTS)) --editable
 
-.PHONY: demo test
+.PHONY: demo test test-newest
 
-demo: .venv/.installed
+demo: $(VENV)/.installed
 	$(BIN)/motifind demo
 
-test: .venv/.installed-dev
+test: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Tests the newest versions that pyproject.toml allows. If they pass, it lists them for copying to constraints.txt.
+test-newest:
+	rm -rf .venv-newest
+	$(MAKE) test VENV=.venv-newest CONSTRAINTS=
+	.venv-newest/bin/python -m pip list --format freeze --exclude motifind --exclude pip | sed 's/+.*//' > .venv-newest/constraints.txt
 
-.venv/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(INSTALL) .
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-.venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+$(VENV)/.installed-dev: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(INSTALL) ".[dev]"
 	$(BIN)/python -m compileall -q src
-	touch $@ .venv/.installed
+	touch $@ $(VENV)/.installed
