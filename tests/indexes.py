@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 from scenes import clutter, paste, photo, save
 
@@ -65,7 +66,7 @@ def indexed(tmp_path, pictures, suffix="png"):
 
 def located(found):
     """The instances of each confirmed hit, by the stem of its file."""
-    return {hit.image.rsplit("/", 1)[1].split(".")[0]: hit.instances for hit in found if hit.confirmed}
+    return {Path(hit.image).name.split(".")[0]: hit.instances for hit in found if hit.confirmed}
 
 
 def confirmed(found):
@@ -84,10 +85,16 @@ def catalogued(index):
 
 
 def array_files(index, kind=""):
-    return sorted((index.path / arrays.FOLDER).glob(f"{kind}*"))
+    return sorted((index.path / arrays.FOLDER).glob(f"{kind}*.arrays*"))
 
 
 def killed_after(step, nth, *words, setup=""):
     """Run a command in a process that gets SIGKILL as the `nth` call of the function `step` returns."""
     done = subprocess.run([sys.executable, "-c", KILLED, setup, *step.rsplit(".", 1), str(nth), *map(str, words)])
     assert done.returncode == -signal.SIGKILL
+
+
+def tag(path):
+    """Give a JPEG one more comment."""
+    content = path.read_bytes()
+    path.write_bytes(content[:2] + b"\xff\xfe\x00\x05tag" + content[2:])

@@ -1,6 +1,7 @@
 """Data flows one way: a package imports only from the rows above its own."""
 
 import ast
+import graphlib
 from pathlib import Path
 
 import motifind
@@ -30,7 +31,7 @@ ROOT = Path(motifind.__file__).parent
 
 
 def imported_packages(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
@@ -49,3 +50,16 @@ def test_imports_point_upwards():
     }
     assert ("discovery", "partition") in edges
     assert not {(user, used) for user, used in edges if user != used and ROW_OF[used] >= ROW_OF[user]}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    names = {".".join(path.relative_to(ROOT.parent).with_suffix("").parts): path for path in ROOT.rglob("*.py")}
+
+    def imported(path):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield from {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)} & names.keys()
+
+    graph = {name: set(imported(path)) for name, path in names.items()}
+    assert "motifind.storage.snapshot" in graph["motifind.api.index"]
+    graphlib.TopologicalSorter(graph).prepare()

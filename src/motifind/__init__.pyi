@@ -39,8 +39,8 @@ from .results import Picture as Picture
 from .results import Region as Region
 from .results import Skipped as Skipped
 from .results import Span as Span
+from .review.anchors import Anchor as Anchor
 from .review.decisions import Action as Action
-from .review.decisions import Anchor as Anchor
 from .review.decisions import Decision as Decision
 from .search.results import Answer as Answer
 from .search.results import Hit as Hit

@@ -1,6 +1,4 @@
-import contextlib
 import shutil
-import sqlite3
 from pathlib import Path
 
 import numpy as np
@@ -89,8 +87,9 @@ def test_support_follows_the_pictures_that_come_and_go(copied):
 @pytest.mark.parametrize("vocabulary", ["vocabulary", "NULL"])
 def test_an_index_that_lacks_what_is_derived_answers_the_same(copied, vocabulary):
     whole = scores(Index(copied / "index").search(THING))
-    with contextlib.closing(sqlite3.connect(copied / "index" / catalogue.CATALOGUE)) as db:
-        db.executescript(f"UPDATE segments SET postings = NULL; UPDATE extractors SET vocabulary = {vocabulary}")
+    with catalogue.changing(copied / "index") as db:
+        db.execute("UPDATE segments SET postings = NULL")
+        db.execute(f"UPDATE extractors SET vocabulary = {vocabulary}")
     assert scores(Index(copied / "index").search(THING)) == pytest.approx(whole)
 
 

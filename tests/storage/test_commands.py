@@ -7,11 +7,11 @@ def test_index_info_and_remove(cli, photos, tmp_path):
     (broken := tmp_path / "photos" / "broken.jpg").write_bytes(b"not a picture")
     done = cli("index", "photos", "--index", "index", "--json")
     assert [file["path"] for file in done.json.pop("skipped")] == [str(broken)]
-    assert done.json == {"added": 4, "updated": 0, "removed": 0, "unchanged": 0}
+    assert done.json == {"added": 4, "updated": 0, "removed": 0, "unchanged": 0, "absent": []}
     assert str(broken) in done.stderr
     assert cli("remove", photos[0], "--index", "index").stdout == "0 added, 0 updated, 1 removed, 3 unchanged.\n"
     facts = cli("info", "--index", "index", "--json").json
-    assert (facts["format"], facts["method"], facts["files"], facts["pictures"]) == (1, "default", 3, 3)
+    assert (facts["format"], facts["method"], facts["files"], facts["pictures"]) == (2, "default", 3, 3)
     assert facts["folders"] == [str(tmp_path / "photos")]
     assert facts["bytes"] == sum(path.stat().st_size for path in (tmp_path / "index").rglob("*") if path.is_file())
     assert "files      3\n" in cli("info", "--index", "index").stdout

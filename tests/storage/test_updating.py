@@ -96,7 +96,7 @@ def test_a_renamed_folder_replaces_the_old_one(index, decoded, tmp_path):
 def test_files_of_one_size_are_not_compared_pair_by_pair(tmp_path, monkeypatch):
     index = motifind.Index(tmp_path / "index")
     index.add(album(tmp_path / "january", range(10), (40, 30), "bmp"))
-    looks = record_calls(monkeypatch, planning, "_is_gone")
+    looks = record_calls(monkeypatch, planning, "is_gone")
     assert index.add(album(tmp_path / "february", range(10, 20), (40, 30), "bmp")).added == 10
     assert len(looks) == 10
 

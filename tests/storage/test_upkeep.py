@@ -4,6 +4,7 @@ from indexes import album, array_files, finds_itself
 from scenes import clutter, paste, save
 
 import motifind
+from motifind.retrieval.scheme import CodeScheme
 from motifind.storage import snapshot, updating, upkeep
 
 
@@ -78,3 +79,13 @@ def test_a_segment_without_postings_is_answered_in_full(tmp_path, with_vocabular
     state = snapshot.load(index.path)
     assert [shelf.postings is not None for shelf in state.shelves] == [True] * with_vocabulary + [False]
     assert all(finds_itself(index, path) for path in paths[: len(state)])
+
+
+def test_a_scheme_may_add_columns_that_older_segments_lack(index, photos, tmp_path, monkeypatch):
+    plain = CodeScheme.columns
+    monkeypatch.setattr(CodeScheme, "columns", lambda *given: plain(*given) | {"marks/rows": np.full((3, 2), 7)})
+    for path in album(tmp_path / "photos", range(4, 10)):
+        index.add(path)
+    state = snapshot.load(index.path)
+    assert [state.columns(n).get("marks/rows", np.empty(0)).sum() for n in range(10)] == [0] * 4 + [42] * 6
+    assert len(state.shelves) <= 3 and finds_itself(index, photos[0])

@@ -1,27 +1,31 @@
 """`motifind.Index`."""
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from motifind.api.collection import Collection
 from motifind.api.outcome import held_inputs
 from motifind.api.queries import Query, ask, ask_leniently
 from motifind.api.search import Search
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
 from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
-from motifind.media.sources import Input, Inputs, absolute
+from motifind.media.sources import Input, Inputs, absolute, source_of
 from motifind.options import Method, Rerank, RerankConstants, WordConstants, choice, require
 from motifind.results import Json
 from motifind.retrieval.scheme import CodeScheme, Scheme
 from motifind.search import recorded
 from motifind.search.answering import DefaultRanker, Ranker
-from motifind.storage import arrays, catalogue, snapshot, updating
+from motifind.storage import arrays, catalogue, listing, repair, snapshot, updating
+from motifind.storage.damage import DamageError
 from motifind.storage.extractors import features_of
+from motifind.storage.listing import Listing
 from motifind.storage.segments import rows_in
 from motifind.storage.snapshot import Snapshot
 from motifind.storage.updating import Changes
@@ -81,6 +85,7 @@ class Index:
         self._features = None if features is None else Features.of(features)
         self._constants, self._workers, self._cluster = constants, workers, cluster
         self._last: Snapshot | None = None
+        self._last_listing: Listing | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -95,7 +100,7 @@ class Index:
 
     def close(self) -> None:
         """Let go of the mapped files. Every change is already on disk."""
-        self._last = None
+        self._last = self._last_listing = None
 
     def create(self) -> None:
         """Make an empty index, unless there is one. It stays whatever becomes of the first `add`."""
@@ -107,26 +112,32 @@ class Index:
         self, paths: Paths = (), *, progress: Progress | None = None, cancelled: Cancelled | None = None
     ) -> Changes:
         """Index new and changed files under `paths`, and drop vanished ones. With none, refresh all known paths."""
-        named = _paths(paths)
+        named = _addresses(paths)
         if not named:
-            self._snapshot()
-        with catalogue.sole_writer(self.path), running(self._workers, progress, cancelled, self._cluster) as runner:
+            self._listing()
+        with self._writing(), running(self._workers, progress, cancelled, self._cluster) as runner:
             state = self._opened_to_write()
-            return updating.update(self.path, _scheme(state.method, self.path, self._own(state)), named, runner)
+            features = features_of(state, self._features, extracting=True)
+            return updating.update(self.path, _scheme(state.method, self.path, features), named, runner)
 
     def remove(self, paths: Paths) -> Changes:
         """Drop the files that `paths` name or hold from the index. The files themselves are not touched."""
-        scheme = _scheme(self._snapshot().method, self.path, DEFAULT)  # nothing is extracted
-        with catalogue.sole_writer(self.path), running(self._workers) as runner:
-            return updating.remove(self.path, scheme, _paths(paths), runner)
+        named = _addresses(paths)
+        require(bool(named), "Name the files or folders to remove.")
+        scheme = _scheme(self._listing().method, self.path, DEFAULT)  # nothing is extracted
+        with self._writing(), running(self._workers) as runner:
+            return updating.remove(self.path, scheme, named, runner)
 
-    def info(self) -> IndexInfo:
-        """Counts, and the size on disk."""
+    def info(self, *, check: bool = False) -> IndexInfo:
+        """Counts, and the size on disk. With `check`, every stored byte is read first, and any damage is an error."""
+        if check:
+            repair.check(self.path)
         state = self._snapshot()
         live = sum(rows_in(shelf.columns, shelf.pictures >= 0) for shelf in state.shelves)
         size = (self.path / catalogue.CATALOGUE).stat().st_size + arrays.size(self.path)
         counts = state.files, len(state), live, size
-        return IndexInfo(str(self.path), catalogue.FORMAT, state.method, state.extractor, *counts, tuple(state.roots))
+        kind = state.listing.format, state.method, state.extractor
+        return IndexInfo(str(self.path), *kind, *counts, tuple(state.roots))
 
     def search(
         self,
@@ -194,13 +205,26 @@ class Index:
 
     def review(self) -> "Review":
         """The pictures as they are now, the last discovery, and the decisions that shape every `discover`."""
-        from motifind.api.collection import Collection
         from motifind.api.review import Review
 
-        return Review(Collection(self._snapshot()))
+        try:
+            return Review(Collection(self._listing()))
+        except DamageError as damage:  # the decisions can still be exported
+            return Review(Collection(damage))
 
     def _snapshot(self) -> Snapshot:
         self._last = state = snapshot.load(self.path, self._last)
+        self._check(state.listing)
+        return state
+
+    def _listing(self) -> Listing:
+        self._last_listing = state = listing.load(self.path, self._last_listing)
+        if (last := self._last) is not None and last.state != state.state:
+            self._last = None  # it would keep replaced files mapped until the next search
+        self._check(state)
+        return state
+
+    def _check(self, state: Listing) -> None:
         conflict = f"The index was built with the method {state.method!r}; drop the option, or make another index."
         require(self._method in (None, state.method), conflict)
         if state.method not in set(Method):
@@ -209,16 +233,25 @@ class Index:
             )
         recorded.check(self.path, state.method, self._constants)
         if self._features is not None:
-            self._own(state, extracting=False)
-        return state
+            features_of(state, self._features, extracting=False)
 
     def _own(self, state: Snapshot, extracting: bool = True) -> Features:
-        return features_of(state, self._features, extracting)
+        return features_of(state.listing, self._features, extracting)
 
-    def _opened_to_write(self) -> Snapshot:
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        """As the only writer. A file that an update replaces frees its space only once nobody maps it."""
+        with catalogue.sole_writer(self.path):
+            self.close()
+            try:
+                yield
+            finally:
+                self.close()
+
+    def _opened_to_write(self) -> Listing:
         if not catalogue.exists(self.path):
             self._create()
-        if (state := self._snapshot()).method == Method.PAPER:
+        if (state := self._listing()).method == Method.PAPER:
             recorded.record(self.path, self._constants)
         return state
 
@@ -231,10 +264,10 @@ class Index:
         catalogue.create(self.path, method, features.name, features.spelling)
 
 
-def _paths(paths: Paths) -> list[Path]:
+def _addresses(paths: Paths) -> list[str]:
     items = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     require(all(isinstance(p, str | os.PathLike) for p in items), "An index holds files: give paths, not arrays.")
-    return [absolute(path) for path in items]
+    return [str(source_of(path)) for path in items]
 
 
 def _scheme(method: str, index: Path, features: Features) -> Scheme:

@@ -199,7 +199,8 @@ def concluded(collection: Collection, patterns: Sequence[Pattern]) -> tuple[Patt
 def _pictures_by_content(collection: Collection) -> ByContent:
     pictures: defaultdict[Content, list[Picture]] = defaultdict(list)
     for picture in collection.ids:
-        pictures[collection.content_of(picture)].append(picture)
+        for content in collection.contents_of(picture):
+            pictures[content].append(picture)
     return dict(pictures)
 
 

@@ -60,16 +60,19 @@ def remove(paths: tuple[str, ...], folder: Path, as_json: bool) -> None:
 
 @command
 @options.index
+@option("--check", is_flag=True, help="Read every stored byte, and report damage.")
 @options.as_json
-def info(folder: Path, as_json: bool) -> None:
+def info(folder: Path, check: bool, as_json: bool) -> None:
     """Say what an index holds."""
-    facts = motifind.Index(folder).info().to_dict()
+    facts = motifind.Index(folder).info(check=check).to_dict()
     if as_json:
         print(json.dumps(facts))
         return
     for name, value in facts.items():
         for item in value[: output.ROWS] if isinstance(value, list) else [value]:
             print(f"{name:11}{output.plain(f'{item:,}' if isinstance(item, int) else item)}")
+    if check:
+        print("No damage was found.")
 
 
 @command

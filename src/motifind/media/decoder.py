@@ -14,13 +14,12 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.media import depth, images, limits, stills, stripping
-from motifind.media.failures import decoding, parsing
+from motifind.media.failures import decoding
 from motifind.media.formats import JPEG_XL, PDF, RAW, SVG, VIDEO, File, content_of, opened
 from motifind.media.sizes import working_size
 from motifind.media.sources import InMemory
 from motifind.results import Picture
 
-explained = parsing
 _PAGED = {PDF: "pdf", "TIFF": "tiff"}  # formats whose modules have `read` and `read_page`
 _SINGLE = {RAW: "raw", SVG: "svg", JPEG_XL: "jpeg_xl", "PSD": "psd"}  # and those whose `read` gives one picture
 

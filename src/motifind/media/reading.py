@@ -53,12 +53,20 @@ def each_picture(
     return results, tuple(failures)
 
 
+class NothingReadableError(InputError):
+    """The input has not one readable picture."""
+
+    skipped: tuple[Skipped, ...] = ()
+
+
 def nothing_readable(skipped: Sequence[Skipped]) -> InputError:
-    """The error for an input without one readable picture."""
+    """The error for an input without one readable picture. It names the first reason, and holds them all."""
     if not skipped:
-        return InputError("No pictures were found; name picture files, or a folder that holds some.")
+        return NothingReadableError("No pictures were found; name picture files, or a folder that holds some.")
     others = f" (and {len(skipped) - 1} more)" if len(skipped) > 1 else ""
-    return InputError(f"No picture could be read; check {skipped[0].path}{others}: {skipped[0].reason}")
+    error = NothingReadableError(f"No picture could be read; check {skipped[0].path}{others}: {skipped[0].reason}")
+    error.skipped = tuple(skipped)
+    return error
 
 
 def _read(task: Task[R], sizing: Sizing, share: Callable[..., Iterable[R]], source: Source) -> list[R] | Skipped:

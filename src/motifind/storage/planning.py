@@ -1,161 +1,132 @@
-"""Comparing the files on disk with the catalogue, to find the least work that brings it up to date."""
+"""Comparing the sources with the catalogue, to find the least work that brings it up to date."""
 
 import contextlib
-import hashlib
-import os
+import functools
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from motifind.media.sources import gather
+from motifind.errors import InputError
+from motifind.media import folders
+from motifind.media.addressed import Addressed, digest_of, status_of
+from motifind.media.sources import InMemory, gather, source_of
 from motifind.results import Skipped
-from motifind.storage.catalogue import Connection
+from motifind.storage.known import Known, Names, Sighting, listed_via
+from motifind.storage.missing import Found, is_gone, judge_missing
 
-
-class Known(NamedTuple):
-    """A row of the catalogue's files."""
-
-    id: int
-    size: int
-    modified: int
-    digest: str
+File = Path | Addressed
 
 
 @dataclass(frozen=True)
 class Plan:
     """What an update has to do."""
 
-    to_read: list[Path]
-    restated: dict[int, tuple[Path, int]]
-    """Files whose content is known, with their path and time of change as they are now."""
+    to_read: list[tuple[File, Sighting | None]]
+    """Files that are new, or that have been touched since they were read."""
+    moved: dict[int, tuple[str, Sighting]]
+    restated: dict[int, tuple[str, Sighting]]
+    """Files with the same content and path, of which something else has changed."""
     vanished: list[int]
-    moved: int
     unchanged: int
-    roots: list[Path]
+    roots: list[str]
     """The paths given that hold files."""
+    absent: list[str]
+    """Folders that are out of reach, and keep their entries."""
     skipped: list[Skipped]
 
 
-def known_files(db: Connection) -> dict[Path, Known]:
-    """Every catalogued file by its path."""
-    rows = db.execute("SELECT path, id, size, modified, digest FROM files")
-    return {Path(os.fsdecode(path)): Known(*rest) for path, *rest in rows}
-
-
-def digest_of(path: Path) -> str:
-    """What recognises a file under another name. Empty for a pipe or a device, which might never end."""
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def under(paths: Sequence[Path], known: dict[Path, Known]) -> dict[Path, list[Path]]:
-    """For each of `paths`, the known files that it names or holds."""
-    found: dict[Path, list[Path]] = {path: [] for path in paths}
-    for file in known:
-        for above in found.keys() & {file, *file.parents}:
-            found[above].append(file)
-    return found
-
-
-def plan_update(roots: Sequence[Path], known: dict[Path, Known]) -> Plan:
-    """Files are read only if they are new or changed, and dropped only if they have vanished from under `roots`."""
+def plan_update(roots: Sequence[str], known: Mapping[str, Known], lost: Collection[str]) -> Plan:
+    """Files are read only if they are new, touched or `lost`, and dropped only if they vanished from under `roots`."""
+    names, folder_of = Names(), functools.cache(folders.folder_identity)
     sources, skipped = gather(roots)
-    listed = {source: _status(source) for source in sources if isinstance(source, Path)}
-    found = {file: status for file, status in listed.items() if status}
-    occupied = {above for file in found for above in (file, *file.parents)}
-    gone, offline = _missing(under(roots, known), found, occupied)
-    origins = _origins(found, known)
-    moved = {origin for file, origin in origins.items() if file != origin}
-    skipped += [
-        Skipped(str(root), "It is missing or empty, so its files stay in the index; `remove` drops them.")
-        for root, held in offline.items()
-        if not moved.issuperset(held)
-    ]
+    listed = {str(s): (s, _sighting(s, folder_of)) for s in sources if not isinstance(s, InMemory)}
+    present = {address: seen for address, (_, seen) in listed.items() if seen}
+    occupied = [root for root, own in names.under(roots, {a: s.via for a, s in present.items()}).items() if own]
+    held = names.under(roots, {a: via for a, via in listed_via(known).items() if a not in present})
+    judged = {address for own in held.values() for address in own}
+    unseen = {a: row for a, row in known.items() if a not in present and (not row.seen.via or a in judged)}
+    unlisted, moved = _Unlisted(unseen, names), {}
+    for address, (source, seen) in list(listed.items()):
+        if seen and address not in known and (origin := unlisted.claim(source, seen)):
+            if known[origin].seen.via or is_gone(origin):
+                moved[origin] = address, seen
+            else:  # a second name: the index keeps the one that it has
+                del listed[address]
+                listed[origin] = Path(origin), _sighting(Path(origin), folder_of)
+                present[origin] = seen
+    gone, absent = judge_missing(held, known, Found(present, occupied, complete=not skipped, moved=moved))
+    moved = {origin: to for origin, to in moved.items() if origin in gone or not known[origin].seen.via}
+    for address in lost:
+        if address not in listed and address not in gone and address not in moved:
+            listed[address] = (source := source_of(address)), _resighting(source, known[address], folder_of)
+    settled = {address for origin, (address, _) in moved.items() if origin not in lost}
+    same = {
+        address: seen
+        for address, (_, seen) in listed.items()
+        if seen and address in known and seen.stamp == known[address].seen.stamp and address not in lost
+    }
+    settled |= {*absent, *gone, *moved}  # reading these would only say that they are missing
     return Plan(
-        to_read=[file for file in listed if file not in origins and file not in gone and file not in offline],
-        restated={
-            known[origin].id: (file, found[file].st_mtime_ns)
-            for file, origin in origins.items()
-            if (origin, known[origin].modified) != (file, found[file].st_mtime_ns)
-        },
-        vanished=sorted(known[file].id for file in gone - moved),
-        moved=len(moved),
-        unchanged=len(origins) - len(moved),
-        roots=[root for root in roots if root in occupied],
-        skipped=skipped,
+        to_read=[job for a, job in listed.items() if a not in same and a not in settled],
+        moved={known[origin].id: to for origin, to in moved.items()},
+        restated={known[a].id: (a, seen) for a, seen in same.items() if seen != known[a].seen},
+        vanished=sorted(known[address].id for address in gone - moved.keys()),
+        unchanged=len(same),
+        roots=occupied,
+        absent=list(absent),
+        skipped=_with_reasons(skipped, absent),
     )
 
 
-def _missing(
-    held: dict[Path, list[Path]], found: Container[Path], occupied: Container[Path]
-) -> tuple[set[Path], dict[Path, list[Path]]]:
-    """Of the files `held` under each root: those that are gone, and those of each root that may only be unmounted."""
-    gone, offline = set[Path](), dict[Path, list[Path]]()
-    for root, files in held.items():
-        if root in occupied or (root in files and _has_contents(root.parent)):
-            gone.update(file for file in files if file not in found and _is_gone(file))
-        elif files:
-            offline[root] = files
-    return gone.difference(*offline.values()), offline
+def _with_reasons(skipped: Sequence[Skipped], absent: Mapping[str, str]) -> list[Skipped]:
+    """One entry for each path. Where listing a path gave a reason, that says more than "it is missing"."""
+    reasons = {**absent, **{file.path: file.reason for file in skipped}}
+    kept = " Its files stay in the index; `remove` drops them."
+    return [Skipped(path, reason + kept * (path in absent)) for path, reason in reasons.items()]
 
 
-def _origins(found: dict[Path, os.stat_result], known: dict[Path, Known]) -> dict[Path, Path]:
-    """For each file whose content the catalogue has, the path under which it has it."""
-    departed, origins = _Departed({file: row for file, row in known.items() if file not in found}), {}
-    for file, status in found.items():
-        with contextlib.suppress(OSError):  # reading it will give the reason
-            if file not in known:
-                if origin := departed.claim(file, status.st_size):
-                    origins[file] = origin
-            elif _is_unchanged(file, status, known[file]):
-                origins[file] = file
-    return origins
+class _Unlisted:
+    """Known files that may have moved, or have a second name. Each is looked at once, as scans often share a size."""
+
+    def __init__(self, files: Mapping[str, Known], names: Names) -> None:
+        self._files, self._names = files, names
+        self._unchecked: defaultdict[int, list[str]] = defaultdict(list)
+        self._gone: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
+        self._there: dict[object, str] = {}
+        for address, row in files.items():
+            self._unchecked[row.seen.size].append(address)
+
+    @functools.cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {self._names.key(address): address for address, row in self._files.items() if not row.seen.via}
+
+    def claim(self, source: File, seen: Sighting) -> str | None:
+        """The known name of a file that seems new: another of its names, or one whose content it has and that left."""
+        for other in self._unchecked.pop(seen.size, ()):
+            if self._files[other].seen.via or is_gone(other):
+                self._gone[seen.size].setdefault(self._files[other].digest, []).append(other)
+            else:
+                self._there[folders.identity(other)] = other
+        if isinstance(source, Path):
+            if name := self._by_key.get(self._names.key(str(source))):
+                return name
+            if self._there and (name := self._there.get(folders.identity(source))):
+                return name
+        with contextlib.suppress(OSError, InputError):  # reading it will give the reason
+            if self._gone[seen.size] and (origins := self._gone[seen.size].get(digest_of(source))):
+                return origins.pop(0)
+        return None
 
 
-class _Departed:
-    """Known files that may have moved. Each is looked for at most once, since scans often all have one size."""
-
-    def __init__(self, unseen: dict[Path, Known]) -> None:
-        self._unchecked: defaultdict[int, list[tuple[Path, str]]] = defaultdict(list)
-        self._gone: defaultdict[int, dict[str, list[Path]]] = defaultdict(dict)
-        for file, row in unseen.items():
-            self._unchecked[row.size].append((file, row.digest))
-
-    def claim(self, file: Path, size: int) -> Path | None:
-        """Where a new file was before, if one with its content has gone."""
-        for other, digest in self._unchecked.pop(size, ()):
-            if _is_gone(other):
-                self._gone[size].setdefault(digest, []).append(other)
-        origins = self._gone[size].get(digest_of(file)) if self._gone[size] else None
-        return origins.pop(0) if origins else None
-
-
-def _is_unchanged(file: Path, status: os.stat_result, row: Known) -> bool:
-    return row.size == status.st_size and (row.modified == status.st_mtime_ns or row.digest == digest_of(file))
-
-
-def _status(path: Path) -> os.stat_result | None:
-    with contextlib.suppress(OSError):
-        return path.stat()
+def _sighting(source: File, folder_of: Callable[[Path], str]) -> Sighting | None:
+    with contextlib.suppress(OSError, InputError):
+        if isinstance(source, Path):
+            return Sighting(*status_of(source), folder_of(source.parent), None, None)
+        return Sighting(*status_of(source), None, source.via or source.address, source.label)
     return None
 
 
-def _is_gone(path: Path) -> bool:
-    """Whether nothing is there. A file behind a closed folder or a dangling link may come back."""
-    try:
-        path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
-        return not any(above.is_symlink() and not above.exists() for above in path.parents)
-    except OSError:
-        pass
-    return False
-
-
-def _has_contents(folder: Path) -> bool:
-    with contextlib.suppress(OSError):
-        return any(folder.iterdir())
-    return False
+def _resighting(source: File, row: Known, folder_of: Callable[[Path], str]) -> Sighting | None:
+    seen = _sighting(source, folder_of)
+    return seen and seen._replace(via=row.seen.via, label=row.seen.label)

@@ -1,12 +1,15 @@
--- Format 1. docs/index-format.md explains it. Paths are absolute, as the bytes that the file system gave.
+-- Format 2. docs/index-format.md explains it. Paths are absolute addresses, as the bytes that the file system gave.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value);
 CREATE TABLE roots (path BLOB PRIMARY KEY);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path BLOB NOT NULL UNIQUE,
     size INTEGER NOT NULL,
-    modified INTEGER NOT NULL,
-    digest TEXT NOT NULL
+    stamp TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    folder TEXT,
+    via BLOB,
+    label TEXT
 );
 CREATE TABLE pictures (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -18,7 +21,9 @@ CREATE TABLE pictures (
     until REAL,
     shot INTEGER,
     working_width INTEGER NOT NULL,
-    working_height INTEGER NOT NULL
+    working_height INTEGER NOT NULL,
+    pixels TEXT,
+    former TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX pictures_by_file ON pictures (file);
 CREATE TABLE extractors (name TEXT PRIMARY KEY, vocabulary TEXT, trained_on INTEGER NOT NULL DEFAULT 0);
@@ -35,4 +40,6 @@ CREATE TABLE placements (
     PRIMARY KEY (segment, slot)
 ) WITHOUT ROWID;
 CREATE INDEX placements_by_picture ON placements (picture);
-CREATE TABLE documents (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE documents (name TEXT PRIMARY KEY, body TEXT NOT NULL, checksum TEXT);
+CREATE TABLE arrays (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, stamp TEXT);
+CREATE TABLE listing (checksum TEXT NOT NULL, content BLOB NOT NULL);

@@ -1,6 +1,5 @@
 """Segments: the columns of a run of pictures. The columns of a group, such as "tokens/", share their `starts`."""
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.media.sources import Source
 from motifind.storage import arrays
+from motifind.storage.known import is_current
 
 Columns = Mapping[str, Array]
 
@@ -19,24 +20,33 @@ class Rows:
 
     segment: Columns
     slot: int
-    file_size: int
-    """Of the source, when it was indexed."""
+    stamp: str
+    """With the digest, that of the source when it was indexed."""
+    digest: str
 
     def columns(self) -> dict[str, Array]:
         return columns_in(self.segment, self.slot)
 
-    def is_current(self, source: Path) -> bool:
-        """Whether the source is there and, as far as its size tells, unchanged."""
-        with contextlib.suppress(OSError):
-            return source.stat().st_size == self.file_size
-        return False
+    def is_current(self, source: Source) -> bool:
+        """Whether the source is there, with the content that was indexed."""
+        return is_current(source, self.stamp, self.digest)
 
 
-def write_segment(index: Path, pictures: Sequence[Columns]) -> str:
-    """Store the columns of some pictures, and where each picture's rows start."""
-    joined = {name: [columns[name] for columns in pictures] for name in pictures[0]}
-    starts = {_starts(name): [np.cumsum([0, *map(len, own)], dtype=np.int64)] for name, own in joined.items()}
+def write_segment(index: Path, pictures: Sequence[Columns]) -> arrays.Record:
+    """Store the columns of some pictures, and where each picture's rows start. A picture may lack whole groups."""
+    empty = {name: column[:0] for columns in pictures for name, column in columns.items()}
+    joined = {name: [columns.get(name, none) for columns in pictures] for name, none in empty.items()}
+    starts: dict[str, list[Array]] = {}
+    for name, own in joined.items():
+        bounds = np.cumsum([0, *map(len, own)], dtype=np.int64)
+        if not np.array_equal(bounds, starts.setdefault(_starts(name), [bounds])[0]):
+            raise ValueError(f"The column {name} differs in length from the others of its group.")
     return arrays.write(index, "segment", joined | starts)
+
+
+def layout(segment: Columns) -> frozenset[tuple[str, str, tuple[int, ...]]]:
+    """Equal for segments that can be merged."""
+    return frozenset((name, column.dtype.str, column.shape[1:]) for name, column in segment.items())
 
 
 def columns_in(segment: Columns, slot: int) -> dict[str, Array]:

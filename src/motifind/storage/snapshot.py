@@ -1,94 +1,84 @@
 """One whole state of an index, which stays usable whatever writers do afterwards."""
 
 import functools
-import os
+import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from motifind.arrays import Array
 from motifind.features.encoding import Encoded
 from motifind.features.tokens import GROUP, Tokens
-from motifind.results import Picture
 from motifind.retrieval.inverted import InvertedFile, Shelf
 from motifind.retrieval.vocabulary import Vocabulary
-from motifind.storage import arrays, catalogue, moving
+from motifind.storage import arrays, catalogue, listing
+from motifind.storage.arrays import ArrayFile, Record
 from motifind.storage.catalogue import Connection
-from motifind.storage.segments import Rows
+from motifind.storage.damage import DamageError
+from motifind.storage.listing import Entry as Entry
+from motifind.storage.listing import Listing
+from motifind.storage.segments import Rows, columns_in
 
 if TYPE_CHECKING:
     from motifind.likeness.scanning import Usual
 
-
-@dataclass(frozen=True)
-class Entry:
-    """A catalogued picture."""
-
-    id: int
-    """Never reused. A file whose content changes gets new ones."""
-    picture: Picture
-    size: tuple[int, int]
-    """Of the working copy, in whose pixels its primitives lie."""
-    digest: str
-    """The SHA-256 of its file."""
+_log = logging.getLogger(__name__)
 
 
 class Snapshot:
-    """Pictures are numbered from 0 in the order of their paths, pages and times."""
+    """A listing with its arrays. Pictures are numbered from 0 in the order of their paths, pages and times."""
 
-    def __init__(self, index: Path, db: Connection) -> None:
-        self.index = index
-        self.state: str = catalogue.setting(db, "state")
-        self.method: str = catalogue.setting(db, "method")
-        self.spelling = catalogue.spelling(db)
-        self._relocated = moving.relocator(db, index)
-        self.roots = [os.fsdecode(self._relocated(path)) for (path,) in db.execute("SELECT path FROM roots ORDER BY 1")]
-        self.files: int = db.execute("SELECT count(*) FROM files").fetchone()[0]
-        self._rows: list[Any] = db.execute(
-            "SELECT pictures.id, path, size, digest, working_width, working_height,"
-            " width, height, page, time, until, shot"
-            " FROM files JOIN pictures ON file = files.id ORDER BY path, page, time"
-        ).fetchall()
-        self._entries: dict[int, Entry] = {}
-        self.numbers: Mapping[int, int] = {row[0]: number for number, row in enumerate(self._rows)}
-        """From a picture's id to its number."""
-        self.extractor, vocabulary = db.execute("SELECT name, vocabulary FROM extractors").fetchone()
-        self.vocabulary = arrays.ArrayFile(index, vocabulary) if vocabulary else None
+    def __init__(self, listed: Listing, db: Connection) -> None:
+        self.listing, self.index, self.state = listed, listed.index, listed.state
+        self.method, self.spelling, self.extractor = listed.method, listed.spelling, listed.extractor
+        self.roots, self.files = listed.roots, listed.files
+        records = catalogue.records(db)
+        self._stamps = {name: arrays.stamp(self.index, name) for name in records}
+        self.vocabulary = self._derived(records.get(db.execute("SELECT vocabulary FROM extractors").fetchone()[0]))
         self.shelves: list[Shelf] = []
-        self._places = np.zeros((len(self._rows), 2), int)
-        for name, postings in db.execute("SELECT name, postings FROM segments ORDER BY rowid").fetchall():
-            columns = arrays.ArrayFile(index, name)
-            starts = columns["starts"]
+        for n, (name, postings) in enumerate(db.execute("SELECT name, postings FROM segments ORDER BY rowid")):
+            columns = arrays.opened(self.index, records[name])
+            starts, own = columns["starts"], np.flatnonzero(listed.segments == n)
             pictures = np.full(len(starts) - 1, -1)
-            for slot, picture in db.execute("SELECT slot, picture FROM placements WHERE segment = ?", [name]):
-                pictures[slot] = self.numbers[picture]
-            slots = np.flatnonzero(pictures >= 0)
-            self._places[pictures[slots]] = np.c_[np.full(len(slots), len(self.shelves)), slots]
-            self.shelves.append(
-                Shelf(columns, starts, pictures, arrays.ArrayFile(index, postings) if postings else None)
-            )
+            pictures[listed.slots[own]] = own
+            lists = self._derived(records.get(postings)) if self.vocabulary else None
+            self.shelves.append(Shelf(columns, starts, pictures, lists))
+
+    def _derived(self, record: Record | None) -> ArrayFile | None:
+        """Answers are whole without such a file, as they are before it has been written."""
+        try:
+            return arrays.opened(self.index, record) if record else None
+        except DamageError as error:
+            _log.warning("%s Until then it is slower.", error)
+            return None
+
+    def is_untouched(self) -> bool:
+        """Whether its files are as they were when it opened them."""
+        return all(arrays.stamp(self.index, name) == stamp for name, stamp in self._stamps.items())
+
+    @property
+    def numbers(self) -> Mapping[int, int]:
+        """From a picture's id to its number."""
+        return self.listing.numbers
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.listing)
 
     def __getitem__(self, number: int) -> Entry:
-        if number not in self._entries:
-            identity, path, _, digest, width, height, *facts = self._rows[number]
-            picture = Picture(os.fsdecode(self._relocated(path)), *facts)
-            self._entries[number] = Entry(identity, picture, (width, height), digest)
-        return self._entries[number]
+        return self.listing[number]
 
     def rows(self, number: int) -> Rows:
         """Where a picture's primitives are."""
-        shelf, slot = self._places[number].tolist()
-        return Rows(self.shelves[shelf].columns, slot, self._rows[number][2])
+        return Rows(*self._place(number), *self.listing.version(number))
+
+    def _place(self, number: int) -> tuple[Mapping[str, Array], int]:
+        return self.shelves[self.listing.segments[number]].columns, int(self.listing.slots[number])
 
     def columns(self, number: int) -> dict[str, Array]:
         """A picture's rows of each column."""
-        return self.rows(number).columns()
+        return columns_in(*self._place(number))
 
     def primitives(self, number: int) -> Encoded:
         """A picture's primitives, in an index of the default method."""
@@ -116,4 +106,6 @@ class Snapshot:
 def load(index: Path, known: Snapshot | None = None) -> Snapshot:
     """The index's last complete state, which is `known` if nothing has changed since."""
     with catalogue.reading(index) as db:
-        return known if known is not None and known.state == catalogue.setting(db, "state") else Snapshot(index, db)
+        if known is None or not listing.is_current(known.listing, db):
+            return Snapshot(Listing(index, db), db)
+        return known if known.is_untouched() else Snapshot(known.listing, db)

@@ -1,19 +1,24 @@
 """Adding, refreshing and removing files. Every commit leaves a whole index, from which a later run resumes."""
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from motifind.errors import InputError
+from motifind.errors import InputError, StorageError
 from motifind.execution.runner import Runner
+from motifind.media import addresses
 from motifind.media.reading import nothing_readable
 from motifind.results import Json, Skipped
 from motifind.retrieval.scheme import Scheme
-from motifind.storage import catalogue, moving, planning, upkeep
+from motifind.storage import catalogue, listing, moving, planning, recording, repair, upkeep
 from motifind.storage.catalogue import Connection
-from motifind.storage.ingesting import Batch, ingest
+from motifind.storage.damage import DamageError
+from motifind.storage.ingesting import Job, ReadFile, ingest
+from motifind.storage.known import Known, Names, known_files, known_roots, listed_via
+from motifind.storage.planning import Plan
 
 BATCH_FILES, BATCH_BYTES = 12, 24_000_000  # the work of one task, and the most that a kill can lose of it
 UPKEEP_BATCHES = 64  # between merges: search slows with the segments that wait for one
@@ -28,101 +33,124 @@ class Changes:
     removed: int = 0
     unchanged: int = 0
     skipped: tuple[Skipped, ...] = ()
+    absent: tuple[str, ...] = ()
+    """Those of the skipped paths that are missing, empty or out of reach, and whose files stay in the index."""
 
     def to_dict(self) -> Json:
-        return vars(self) | {"skipped": [file.to_dict() for file in self.skipped]}
+        return vars(self) | {"skipped": [file.to_dict() for file in self.skipped], "absent": list(self.absent)}
 
 
-def update(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -> Changes:
+def update(index: Path, scheme: Scheme, paths: Sequence[str], runner: Runner) -> Changes:
     """Bring the index up to date with `paths`, or with all that it knows if there are none."""
-    with catalogue.changing(index) as db:
-        moving.settle(db, index)
-        known, roots = planning.known_files(db), _roots(db)
-    upkeep.sweep(index)  # what a killed run left may be what fills the disk
-    plan = planning.plan_update(sorted(set(paths or roots)), known)
-    with catalogue.changing(index) as db:
-        db.executemany("DELETE FROM files WHERE id = ?", zip(plan.vanished))
-        restated = [(os.fsencode(path), modified, number) for number, (path, modified) in plan.restated.items()]
-        db.executemany("UPDATE files SET path = ?, modified = ? WHERE id = ?", restated)
-        if plan.vanished or plan.moved:
-            emptied = [root for root, held in planning.under(roots, planning.known_files(db)).items() if not held]
-            _forget_roots(db, [root for root in emptied if not os.path.lexists(root)])
-        db.executemany("INSERT OR IGNORE INTO roots VALUES (?)", zip(map(os.fsencode, plan.roots)))
-    read, skipped = list[Path](), list(plan.skipped)
-    runner.report("Indexing", 0, len(plan.to_read))
-    for count, batch in enumerate(
-        runner.map(functools.partial(ingest, index, scheme, runner.nested()), list(_batches(plan.to_read))), 1
-    ):
-        _record(index, batch)
-        read += [file.path for file in batch.files]
-        skipped += batch.skipped
-        if count % UPKEEP_BATCHES == 0:
-            upkeep.keep_up(index, scheme, runner)
-        runner.report("Indexing", len(read) + len(skipped) - len(plan.skipped), len(plan.to_read))
-    upkeep.keep_up(index, scheme, runner)
-    upkeep.sweep(index)
-    if paths and not (read or plan.moved or any(planning.under(paths, known).values())):
+    with _session(index) as damaged:
+        with catalogue.reading(index) as db:
+            known, roots, lost = known_files(db), known_roots(db), repair.files_in(db, damaged)
+        plan = planning.plan_update(sorted(set(paths or roots)), known, lost)
+        with catalogue.changing(index) as db:
+            _apply(db, plan)
+            jobs = _jobs(db, plan, known, lost)
+        read, skipped = _read(index, scheme, jobs, damaged, runner)
+        upkeep.keep_up(index, scheme, damaged, runner)
+    with catalogue.reading(index) as db:
+        if lost := repair.files_in(db, damaged):
+            cause = f"{len(lost):,} of its files are to be read again, and {min(lost)} cannot be"
+            raise DamageError(index, cause, "bring them back and run again, or drop them with `motifind remove`")
+    skipped = [*plan.skipped, *skipped]
+    if paths and not (read or plan.moved or plan.unchanged or any(Names().under(paths, listed_via(known)).values())):
         raise nothing_readable(skipped)
-    added = sum(path not in known for path in read)
-    return Changes(added, len(read) - added + plan.moved, len(plan.vanished), plan.unchanged, tuple(skipped))
+    moved = {address for address, _ in plan.moved.values()}
+    changed = {file.address for file in read if file.pictures is not None} | moved
+    added, confirmed = len(changed - moved - known.keys()), sum(file.pictures is None for file in read)
+    counts = added, len(changed) - added, len(plan.vanished), plan.unchanged + confirmed
+    return Changes(*counts, tuple(skipped), tuple(plan.absent))
 
 
-def remove(index: Path, scheme: Scheme, paths: Sequence[Path], runner: Runner) -> Changes:
+def remove(index: Path, scheme: Scheme, paths: Sequence[str], runner: Runner) -> Changes:
     """Drop the files that `paths` name or hold. The files themselves are not touched."""
+    with _session(index) as damaged:
+        with catalogue.changing(index) as db:
+            known, names = known_files(db), Names()
+            held = names.under(paths, listed_via(known))
+            dropped = {known[file].id for files in held.values() for file in files}
+            forgotten = names.within(paths, known_roots(db))
+            if not dropped and not forgotten:
+                raise InputError(
+                    f"Nothing under {', '.join(paths[:3])} is in the index; `motifind info` lists its folders."
+                )
+            db.executemany("DELETE FROM files WHERE id = ?", zip(dropped))
+            _forget_roots(db, forgotten)
+        upkeep.keep_up(index, scheme, damaged, runner)
+    strangers = tuple(Skipped(path, "It is not in the index.") for path, files in held.items() if not files)
+    return Changes(removed=len(dropped), unchanged=len(known) - len(dropped), skipped=strangers)
+
+
+@contextlib.contextmanager
+def _session(index: Path) -> Iterator[set[str]]:
+    """What comes before and after every change. It gives the segments that are damaged."""
     with catalogue.changing(index) as db:
+        damaged = repair.prepare(index, db)
         moving.settle(db, index)
-        known = planning.known_files(db)
-        held = planning.under(paths, known)
-        dropped = {known[file].id for files in held.values() for file in files}
-        forgotten = [root for root in _roots(db) if held.keys() & {root, *root.parents}]
-        if not dropped and not forgotten:
-            raise InputError(
-                f"Nothing under {', '.join(map(str, paths[:3]))} is in the index; `motifind info` lists its folders."
-            )
-        db.executemany("DELETE FROM files WHERE id = ?", zip(dropped))
-        _forget_roots(db, forgotten)
-    upkeep.keep_up(index, scheme, runner)
+    upkeep.sweep(index)  # what a killed run left may be what fills the disk
+    try:
+        yield damaged
+    finally:
+        with contextlib.suppress(StorageError):  # as on a full disk: the index is whole without it
+            listing.store(index)
     upkeep.sweep(index)
-    absent = tuple(Skipped(str(path), "It is not in the index.") for path, files in held.items() if not files)
-    return Changes(removed=len(dropped), unchanged=len(known) - len(dropped), skipped=absent)
 
 
-def _roots(db: Connection) -> list[Path]:
-    return [Path(os.fsdecode(path)) for (path,) in db.execute("SELECT path FROM roots")]
+def _apply(db: Connection, plan: Plan) -> None:
+    """Enter all that takes no reading."""
+    db.executemany("DELETE FROM files WHERE id = ?", zip(plan.vanished))
+    db.executemany(
+        "UPDATE files SET (path, size, stamp, folder, via, label) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+        [(os.fsencode(path), *seen.values(), n) for n, (path, seen) in (plan.moved | plan.restated).items()],
+    )
+    if plan.vanished or plan.moved:
+        left = [root for root in known_roots(db) if not addresses.is_remote(root) and not os.path.lexists(root)]
+        held = Names().under(left, listed_via(known_files(db))) if left else {}
+        _forget_roots(db, [root for root, files in held.items() if not files])
+    db.executemany("INSERT OR IGNORE INTO roots VALUES (?)", zip(map(os.fsencode, plan.roots)))
 
 
-def _forget_roots(db: Connection, roots: list[Path]) -> None:
+def _forget_roots(db: Connection, roots: Sequence[str]) -> None:
     db.executemany("DELETE FROM roots WHERE path = ?", zip(map(os.fsencode, roots)))
 
 
-def _batches(paths: Sequence[Path]) -> Iterator[list[Path]]:
-    batch, size = list[Path](), 0
-    for path in paths:
-        batch.append(path)
-        size += path.stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113 (Path.is_file raises without permission)
+def _jobs(db: Connection, plan: Plan, known: Mapping[str, Known], lost: Container[str]) -> list[Job]:
+    jobs = []
+    for source, seen in plan.to_read:
+        if (row := known.get(str(source))) and str(source) not in lost:
+            held = frozenset(db.execute("SELECT page, time, pixels FROM pictures WHERE file = ?", [row.id]))
+            jobs.append(Job(source, seen, row.digest, held))
+        else:
+            jobs.append(Job(source, seen))
+    return jobs
+
+
+def _read(
+    index: Path, scheme: Scheme, jobs: Sequence[Job], damaged: set[str], runner: Runner
+) -> tuple[list[ReadFile], list[Skipped]]:
+    read, skipped = list[ReadFile](), list[Skipped]()
+    runner.report("Indexing", 0, len(jobs))
+    task = functools.partial(ingest, index, scheme, runner.nested())
+    for count, batch in enumerate(runner.map(task, list(_batches(jobs))), 1):
+        recording.record(index, batch)
+        read += batch.files
+        skipped += batch.skipped
+        if count % UPKEEP_BATCHES == 0:
+            upkeep.keep_up(index, scheme, damaged, runner)
+        runner.report("Indexing", len(read) + len(skipped), len(jobs))
+    return read, skipped
+
+
+def _batches(jobs: Sequence[Job]) -> Iterator[list[Job]]:
+    batch, size = list[Job](), 0
+    for job in jobs:
+        batch.append(job)
+        size += job.seen.size if job.seen else 0
         if len(batch) >= BATCH_FILES or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _record(index: Path, batch: Batch) -> None:
-    """Catalogue a batch. A file that was known keeps its id, and its old pictures go."""
-    with catalogue.changing(index) as db:
-        pictures = []
-        for file in batch.files:
-            db.execute(
-                "INSERT INTO files (path, size, modified, digest) VALUES (?, ?, ?, ?) ON CONFLICT (path) DO UPDATE"
-                " SET size = excluded.size, modified = excluded.modified, digest = excluded.digest",
-                [os.fsencode(file.path), file.size, file.modified, file.digest],
-            )
-            [(number,)] = db.execute("SELECT id FROM files WHERE path = ?", [os.fsencode(file.path)])
-            db.execute("DELETE FROM pictures WHERE file = ?", [number])
-            for p, size in file.pictures:
-                values = [number, p.width, p.height, p.page, p.time, p.until, p.shot, *size]
-                pictures.append(
-                    db.execute("INSERT INTO pictures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
-                )
-        if batch.segment:
-            catalogue.add_segment(db, batch.segment, batch.rows, pictures)
