@@ -12,7 +12,7 @@ from motifind.errors import InputError
 OUTLIERS = 0.001  # the share of samples at either end that may be hot pixels, or stand for missing data
 MEASURED = 250_000  # samples from which the range is estimated
 OVERSHOOT = 16  # floats up to this are 0 to 1 with highlights above; beyond it they count whole levels
-_BAND = 1 << 22  # samples that are converted at once, so that a large scan is never copied whole
+_BAND = 1 << 20  # samples that are converted at once, so that a large scan is never copied whole
 
 
 def from_array(array: Array) -> Image.Image:
@@ -33,6 +33,7 @@ def image_of(samples: Array) -> Image.Image:
     return Image.fromarray(np.dstack([levels(samples[..., :-1]), levels(samples[..., -1])]))
 
 
+@np.errstate(all="ignore")  # floats may hold any bits
 def levels(values: Array) -> Array:
     """Bytes. The range is the narrowest usual one that holds all but the outliers: 0 to 1, or whole bits."""
     if values.dtype == np.uint8:
@@ -42,9 +43,10 @@ def levels(values: Array) -> Array:
     result = np.empty(values.shape, np.uint8)
     for top in range(0, len(values), rows):
         band = values[top : top + rows]
-        if band.dtype != np.uint16:  # the usual type of large scans, which has nothing to clip
-            band = np.nan_to_num(band.clip(black, white), nan=black).astype(np.float32)
-        result[top : top + rows] = cv2.convertScaleAbs(band, alpha=gain, beta=-black * gain).reshape(band.shape)
+        if band.dtype == np.uint16 and not black:  # as in large scans, where it is several times quicker
+            result[top : top + rows] = cv2.convertScaleAbs(band, alpha=gain).reshape(band.shape)
+        else:
+            result[top : top + rows] = np.fmin(np.fmax((band - np.float64(black)) * gain, 0), 255).round()
     return result
 
 
@@ -67,6 +69,6 @@ def _range(values: Array) -> tuple[float, float]:
         return low, high
     if high <= 1 or (values.dtype.kind == "f" and high <= OVERSHOOT):
         return 0, max(high, 1)
-    white = max(2 ** math.ceil(math.log2(high + 1)) - 1, 255)
+    white = max(float(np.exp2(math.ceil(math.log2(high + 1)))) - 1, 255)
     has_highlights = values.dtype.kind != "f" and white > 255 and white < values.max() <= 2 * white + 1
     return 0, 2 * white + 1 if has_highlights else white
