@@ -1,4 +1,5 @@
 import contextlib
+import os
 import shutil
 import time
 
@@ -7,6 +8,7 @@ import pytest
 from albums import album
 
 import motifind
+from motifind.api.review import concluded
 
 
 class Client(httpx.Client):
@@ -60,11 +62,48 @@ def api(serving):
 
 
 @pytest.fixture
+def plant(serving, tmp_path):
+    """Records patterns as if a run had found them. Each is given as its fields, with `count`, `side` and `sure`.
+
+    An instance is a square in a cell of its own, in each of the album's pictures in turn.
+    """
+
+    def record(*patterns, index="index"):
+        collection = motifind.Index(tmp_path / index).review().collection
+        pictures, taken = list(collection.ids), iter(range(10_000))
+
+        def instance(side, sure):
+            cell, picture = divmod(next(taken), len(pictures))
+            y, x = (24 * n for n in divmod(cell, 18))
+            corners = (x, y), (x + side, y), (x + side, y + side), (x, y + side)
+            return motifind.Instance(corners, sure, pictures[picture], False, corners)
+
+        def pattern(number, count=3, side=24, sure=0.9, **fields):
+            return motifind.Pattern(number, 1 / number, tuple(instance(side, sure) for _ in range(count)), **fields)
+
+        concluded(collection, [pattern(number, **fields) for number, fields in enumerate(patterns, 1)])
+
+    return record
+
+
+if os.environ.get("BROWSER_UNDER_TEST") == "firefox":
+
+    @pytest.fixture(scope="session")
+    def browser():
+        """The system's own Firefox, through WebDriver BiDi."""
+        from playwright.sync_api import sync_playwright
+
+        with sync_playwright() as playwright:
+            path = shutil.which("firefox") or shutil.which("firefox-esr")
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+
+
+@pytest.fixture
 def page(browser):
     """A tab in which any script error fails the test."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=int(os.environ.get("T", 30_000)))
     errors = []
     with browser.new_context(viewport={"width": 1200, "height": 800}) as context:
         tab = context.new_page()

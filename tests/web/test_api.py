@@ -1,9 +1,13 @@
+import gc
 import io
 import json
 import os
+import sys
 import threading
+import unicodedata
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +34,53 @@ def test_pictures_are_listed_by_page_and_served_upright(api):
     turned = api.picture(TURNED)
     assert np.abs(pixels(api, turned["src"]) - scene(4, **PLACES[TURNED])).mean() < 5
     assert pixels(api, turned["src"] + "&size=120").shape == (90, 120, 3)
+
+
+def test_a_filter_finds_names_as_people_type_them(api, tmp_path):
+    for old, new in (("a.png", "Müller_und_Söhne-1923.png"), ("b.png", "Straße/한글.png")):
+        (file := tmp_path / "album" / unicodedata.normalize("NFD", new)).parent.mkdir(exist_ok=True)
+        (tmp_path / "album" / old).rename(file)
+    motifind.Index(tmp_path / "index").add()
+    for text in ("Müller", "MULLER und söhne", "1923 müller_und", "strasse/", "한글"):
+        assert api.read("pictures", text=text)["total"] == 1, text
+    assert api.read("pictures", text="Müller straße")["total"] == 0
+    api.post("patterns/2/name", json={"name": "Café sign"})
+    assert [api.read("patterns", text=text)["ids"] for text in ("cafe_sign", "Pattern 1", "2")] == [[2], [1], [2]]
+    [folder] = api.read("folders")
+    [shared] = api.read("patterns", against=folder)["patterns"]
+    assert any(instance["picture"]["name"].startswith(folder) for instance in shared["instances"])
+
+
+def test_a_wrong_request_is_told_in_plain_words(api):
+    for response, words in (
+        (api.get("patterns/abc"), "The id is not valid; check the address, or choose again."),
+        (api.get("patterns", params={"limit": 501}), "The limit must be at most 500."),
+        (api.post("patterns/1/merge", json={}), "No other was given; give one."),
+        (api.post("decisions/import", json="decisions.json"), "These are not motifind's review decisions"),
+        (api.post("patterns", json=[]), "One instance alone is no pattern"),
+        (api.get("pictures/1/hits", params={"outline": "1,2,3"}), "An outline is"),
+    ):
+        assert response.status_code == 400 and response.json()["detail"].startswith(words)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists mapped files so")
+@pytest.mark.xfail(reason="the collection holds a cycle")
+def test_replaced_files_of_the_index_are_let_go(api, tmp_path):
+    def mapped():
+        return [line for line in Path("/proc/self/maps").read_text().splitlines() if str(tmp_path) in line]
+
+    gc.disable()  # nothing may wait for a collection that comes only by chance
+    try:
+        for name in ("b.png", "c.png", TURNED):
+            confirmed(api, api.picture("a.png"))
+            api.read("patterns")
+            assert mapped()
+            with motifind.Index(tmp_path / "index") as other:
+                other.remove(tmp_path / "album" / name)
+        api.read("status")
+        assert [line for line in mapped() if line.endswith("(deleted)")] == []
+    finally:
+        gc.enable()
 
 
 def test_the_crops_of_a_pattern_line_up(api):
@@ -107,7 +158,7 @@ def test_an_added_upload_stays_inside_the_index(api, tmp_path):
     assert api.settled()["state"] == "done"
     assert [path.parent for path in tmp_path.rglob("*out.png")] == [tmp_path / "index" / "added"]
     assert api.read("patterns")["patterns"][0]["count"] == 4
-    assert {picture["name"] for picture in api.read("pictures")["pictures"]} == {*PLACES, "_.._out.png"}
+    assert {picture["name"] for picture in api.read("pictures")["pictures"]} == {*PLACES, ".._.._out.png"}
 
 
 def test_downloads_follow_the_decisions(api):
@@ -121,6 +172,7 @@ def test_downloads_follow_the_decisions(api):
     assert [pattern["name"] for pattern in json.loads(files["json"])["patterns"]] == ["../kept"]
     coco = json.loads(zipfile.ZipFile(io.BytesIO(files["coco"])).read("coco.json"))
     assert files["csv"].count(b"../kept") == len(coco["annotations"]) == 3
+    assert "annotations/instances_default.json" in zipfile.ZipFile(io.BytesIO(files["cvat"])).namelist()
     assert b"../kept" in zipfile.ZipFile(io.BytesIO(files["report"])).read("report.html")
     crops = [name for name in zipfile.ZipFile(io.BytesIO(files["crops"])).namelist() if not name.endswith("/")]
     assert len(crops) == 3 and not any("../" in name for name in crops)

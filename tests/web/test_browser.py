@@ -6,6 +6,7 @@ import av
 import numpy as np
 import pytest
 from albums import ASTRONAUT_IN_A, ASTRONAUT_IN_TURNED, MARKED_UP, TURNED, scene
+from gestures import confirmed, drag, give, press
 from PIL import Image
 from playwright.sync_api import expect
 from scenes import clutter, photo, save
@@ -13,16 +14,8 @@ from scenes import clutter, photo, save
 NAME = "<script>document.title=1</script> & co"
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
 def box_in(url):
     return [float(value) for value in re.search(r"box=([\d,]+)", url)[1].split(",")]
-
-
-def confirmed(page):
-    return page.locator(".confirmed .name")
 
 
 def drawn_box(plate):
@@ -37,12 +30,7 @@ def test_a_box_is_dragged_on_a_rotated_picture(page, api):
     page.get_by_role("link", name=TURNED).click()
     image = page.locator(".stage img")
     expect(image).to_have_js_property("naturalWidth", 480)
-    shown = image.bounding_box()
-    start, end = np.reshape(ASTRONAUT_IN_TURNED, (2, 2)) * shown["width"] / 480 + (shown["x"], shown["y"])
-    page.mouse.move(*end)
-    page.mouse.down()
-    page.mouse.move(*start, steps=3)
-    page.mouse.up()
+    drag(page, np.roll(ASTRONAUT_IN_TURNED, 2))
     expect(confirmed(page)).to_have_count(3)
     assert box_in(page.url) == pytest.approx(ASTRONAUT_IN_TURNED, abs=2)
 
@@ -51,28 +39,17 @@ def test_a_box_is_dragged_on_a_rotated_picture(page, api):
     assert drawn_box(hit) == pytest.approx(ASTRONAUT_IN_A, abs=14)  # the stroke counts, and is wide at this size
     hit.click()
     expect(page.locator("h1")).to_have_text("a.png")
-    assert box_in(page.url) == pytest.approx(ASTRONAUT_IN_A, abs=4)
+    assert drawn_box(page.locator(".stage")) == pytest.approx(ASTRONAUT_IN_A, abs=10)
     assert drawn_box(page.locator(".confirmed .tile", has_text=TURNED)) == pytest.approx(ASTRONAUT_IN_TURNED, abs=14)
 
 
 @pytest.mark.parametrize("gesture", ["drop", "paste"])
 def test_a_picture_from_outside_is_a_query(page, api, tmp_path, gesture):
-    def give(name, content):
-        page.evaluate(
-            """([gesture, name, bytes]) => {
-                const data = new DataTransfer();
-                data.items.add(new File([new Uint8Array(bytes)], name));
-                const options = {bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data};
-                document.body.dispatchEvent(new (gesture === "drop" ? DragEvent : ClipboardEvent)(gesture, options));
-            }""",
-            [gesture, name, list(content)],
-        )
-
     page.goto(api.home)
     expect(page.locator("h1")).to_have_text("2 patterns")
-    give("notes.txt", b"no picture")
+    give(page, gesture, "notes.txt", b"no picture")
     expect(page.locator("#toast")).to_contain_text("Cannot use notes.txt")
-    give("cup.jpg", save(photo("coffee", 220), tmp_path / "cup.jpg").read_bytes())
+    give(page, gesture, "cup.jpg", save(photo("coffee", 220), tmp_path / "cup.jpg").read_bytes())
     expect(confirmed(page)).to_have_count(3)
     assert sorted(confirmed(page).all_text_contents()) == [MARKED_UP, "a.png", "c.png"]
     assert page.title() == "cup.jpg · motifind"
@@ -92,16 +69,15 @@ def test_decisions_survive_a_restart_and_a_new_discovery(page, serving, tmp_path
         press(page, "Hide")
         expect(page.locator("h1")).to_have_text("1 pattern")
     press(page, "Undo")
-    expect(page.locator("#toast")).to_contain_text("not answering")
+    expect(page.locator("#toast")).to_contain_text("did not answer")
 
     save(scene(7, astronaut=(120, 200), coffee=(340, 120)), tmp_path / "album" / "d.png")
     with serving(tmp_path / "album", port=urlsplit(api.home).port) as api:
-        page.reload()
         api.settled()
-        expect(page.locator(".pattern")).to_have_text([f"1{NAME}3 instances in 3 pictures"])
+        expect(page.locator(".pattern :is(h2, .extent)")).to_have_text([f"1{NAME}", "3 instances in 3 pictures"])
         page.locator(".pattern").click()
         expect(page.locator(".crop", has_text="d.png")).to_be_visible()
-        assert rejected not in page.locator(".crop span").all_text_contents()
+        assert rejected not in page.locator(".crop .name").all_text_contents()
         page.get_by_role("link", name="Review").click()
         press(page, "Undo: Hid a pattern")
         expect(page.locator("h1")).to_have_text("2 decisions")
@@ -139,11 +115,26 @@ def test_it_works_by_keyboard_at_phone_width(page, api):
         page.keyboard.press(key)
     expect(confirmed(page)).to_have_count(3)
     assert box_in(page.url) == [300, 189, 444, 315]
-    for view in ("patterns", "patterns/1", "patterns/2", "search", "search/1", "irregularity/1", "review", "nowhere"):
+    expect(page.get_by_role("link", name="motifind", exact=True)).to_be_visible()
+    api.post("patterns/1/name", json={"name": "Donaudampfschifffahrtsgesellschaft" * 2})
+    views = (
+        "patterns",
+        "patterns/1",
+        "pictures/1",
+        "search",
+        "search/1?box=0,0,480,360",
+        "irregularity/1",
+        "review",
+        "x",
+    )
+    for view in views:
+        page.evaluate("document.querySelector('main').replaceChildren()")
         page.goto(f"{api.home}#/{view}")
-        page.reload()
         expect(page.locator("main :is(h1, h2)").first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+        expect(page.locator(".spinner")).to_have_count(0)
+        for size in ("200%", "100%"):  # as a browser's setting for large text gives
+            page.evaluate("size => document.documentElement.style.fontSize = size", size)
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360, (view, size)
 
 
 def test_the_slider_sets_what_is_marked(page, api, tmp_path):
@@ -164,18 +155,22 @@ def test_a_video_has_a_timeline_and_a_pdf_page_numbers(page, serving, tmp_path):
     (folder := tmp_path / "media").mkdir()
     with av.open(folder / "clip.mp4", "w") as video:
         stream = video.add_stream("mpeg4", 4, width=480, height=360, bit_rate=4_000_000)
-        for shot in (clutter(20), scene(21, astronaut=(240, 180)), clutter(22)):
+        for shot in (clutter(20), scene(21, astronaut=(240, 180)), scene(22, astronaut=(99, 99)), 0 * clutter(22)):
             for _ in range(8):
                 video.mux(stream.encode(av.VideoFrame.from_ndarray(shot, "rgb24")))
         video.mux(stream.encode())
     second = Image.fromarray(scene(24, astronaut=(150, 150)))
     Image.fromarray(clutter(23)).save(folder / "book.pdf", save_all=True, append_images=[second], quality=95)
+    in_order = ["book.pdf, page 2", "clip.mp4 at 0:02.0", "clip.mp4 at 0:04.0"]
     with serving(folder, index="media-index") as api:
         page.goto(api.home)
         page.locator(".pattern").click()
-        page.get_by_role("button", name="page 2 · book.pdf").click()
+        page.get_by_role("button", name="book.pdf, page 2").click()
         expect(page.locator(".place .name")).to_have_text("book.pdf, page 2")
-        press(page, "clip.mp4, 0:02 to 0:04")
+        expect(page.locator(".crop .name")).to_have_text(in_order)
+        expect(page.locator(".timelines .ends > :last-child")).to_have_text("0:08")  # it ends in black
+        press(page, "clip.mp4, 0:02 to 0:06")
         expect(page.locator(".place .name")).to_have_text("clip.mp4 at 0:02.0")
         page.get_by_role("link", name="Search for this").click()
-        expect(confirmed(page)).to_have_text(["clip.mp4 at 0:02.0", "book.pdf, page 2"])
+        expect(confirmed(page)).to_have_count(3)
+        assert sorted(confirmed(page).all_text_contents()) == in_order

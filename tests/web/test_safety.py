@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -77,16 +78,24 @@ def test_a_server_that_cannot_start_says_why(api, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_DATA_HOME moves the data folder only on Linux")
-def test_the_command_keeps_a_lasting_index_and_stops_cleanly(discovered, tmp_path):
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_the_command_keeps_a_lasting_index_and_no_dropped_picture(discovered, tmp_path, ending):
+    (scratch := tmp_path / "scratch").mkdir()
     command = [sys.executable, "-m", "motifind", "serve", discovered / "album", "--no-browser", "--port", "0"]
-    options = {"env": os.environ | {"XDG_DATA_HOME": str(tmp_path)}, "text": True}
+    options = {"env": os.environ | {"XDG_DATA_HOME": str(tmp_path), "TMPDIR": str(scratch)}, "text": True}
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
         try:
             index, url = (process.stdout.readline().strip().split(": ")[1] for _ in range(2))
             assert httpx.get(f"{url}api/status", trust_env=False).json()["index"] == index
+            httpx.post(
+                f"{url}api/pictures", content=(discovered / "album/a.png").read_bytes(), trust_env=False, timeout=60
+            )
+            assert list(scratch.glob("*/u*"))
         finally:
-            process.terminate()
+            process.send_signal(getattr(signal, ending))
         assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert not list(scratch.iterdir())
     assert urlsplit(url).hostname == "127.0.0.1"
     assert Path(index).is_relative_to(tmp_path) and motifind.Index(index).info().method == "default"
 

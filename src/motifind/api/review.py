@@ -16,7 +16,7 @@ from motifind.errors import StorageError
 from motifind.options import require
 from motifind.results import Instance, Json, Pattern, Picture
 from motifind.review import recorded
-from motifind.review.anchors import ByContent, Content
+from motifind.review.anchors import Anchor, ByContent, Content
 from motifind.review.decisions import Decision, decisions_in, document_of
 from motifind.review.drafting import Drafter
 from motifind.review.reviewing import Reviewing
@@ -35,6 +35,8 @@ class Reviewed:
     """The id of the pattern that each decision found or made. One that found none waits for a later run."""
     unexamined: int
     """Pictures that were added since."""
+    scope: str | None = None
+    """The one that the run was asked for."""
 
 
 class Review:
@@ -59,6 +61,10 @@ class Review:
     def last(self) -> Reviewed | None:
         """What the last discovery found, without running one. None if there has been none, and no pattern was made."""
         return self._current()[1]
+
+    def pictures_of(self, anchor: Anchor) -> list[Picture]:
+        """Those of the collection in which a decision's place lies."""
+        return anchor.pictures(self._by_content)
 
     def name(self, pattern: Pattern, name: str) -> Decision:
         """Name a pattern. An empty name takes its name away."""
@@ -154,8 +160,8 @@ class Review:
         now = Reviewing(self._recalled[1], decisions, self._by_content if decisions else {})
         if stamp is None and not now.applied:
             return now, None
-        unexamined = sum(n > stamp.newest for n in pictures) if stamp else len(pictures)
-        return now, Reviewed(Discovery(now.patterns, tuple(pictures.ids)), now.applied, unexamined)
+        unexamined, scope = (sum(n > stamp.newest for n in pictures), stamp.scope) if stamp else (len(pictures), None)
+        return now, Reviewed(Discovery(now.patterns, tuple(pictures.ids)), now.applied, unexamined, scope)
 
     def _drafter(self) -> Drafter:
         return Drafter(self._current()[0], self._digests)
@@ -188,10 +194,10 @@ class Review:
         catalogue.edit_document(self.collection.index, DOCUMENT, lambda stored: document_of(edit(_stored(stored))))
 
 
-def concluded(collection: Collection, patterns: Sequence[Pattern]) -> tuple[Pattern, ...]:
+def concluded(collection: Collection, patterns: Sequence[Pattern], scope: str | None = None) -> tuple[Pattern, ...]:
     """Record what a run found, and return it as the decisions leave it."""
     with contextlib.suppress(StorageError):  # a read-only index still gives its patterns
-        recorded.record(collection.index, patterns, collection.ids)
+        recorded.record(collection.index, patterns, collection.ids, scope)
     decisions = Review(collection).decisions()
     return Reviewing(patterns, decisions, _pictures_by_content(collection)).patterns if decisions else tuple(patterns)
 

@@ -10,6 +10,9 @@ from click import IntRange, command, option
 import motifind
 from motifind.cli import options, output
 
+ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+"""Besides Ctrl+C: being told to stop, and a terminal that closes, on Unix and on Windows."""
+
 
 @command
 @options.paths(required=False)
@@ -33,13 +36,22 @@ def serve(
     workers: int | None,
 ) -> None:
     """Open the browser app: see patterns, draw a box, see hits."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in ENDINGS:
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, _interrupt)
     server = motifind.Server(paths, index=index, features=features, host=host, port=port, token=token, workers=workers)
     with contextlib.suppress(KeyboardInterrupt), server:
         print(f"Index: {output.plain(server.index)}\nApp: {server.url}\nPress Ctrl+C to stop.", flush=True)
         if not no_browser:
             server.open_browser()
         server.wait()
+
+
+def _interrupt(*_: object) -> None:
+    """End as Ctrl+C does, and once only: a terminal that closes signals twice, which would cut the tidying short."""
+    for ending in ENDINGS:
+        signal.signal(ending, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 @command

@@ -19,12 +19,14 @@ class Stamp(NamedTuple):
     digest: str
     newest: int
     """The id of the newest picture that was examined."""
+    scope: str | None = None
+    """The one that the run was asked for."""
 
 
-def record(index: Path, patterns: Sequence[Pattern], id_of: Mapping[Picture, int]) -> None:
+def record(index: Path, patterns: Sequence[Pattern], id_of: Mapping[Picture, int], scope: str | None) -> None:
     """Keep the patterns that were found among the pictures of `id_of`. Nothing is written if nothing has changed."""
     rows = [[p.id, p.score, [_row(id_of[i.picture], i) for i in p.instances], p.kind] for p in patterns]
-    new = Stamp(hashlib.sha256(json.dumps(rows).encode()).hexdigest(), max(id_of.values(), default=0))
+    new = Stamp(hashlib.sha256(json.dumps(rows).encode()).hexdigest(), max(id_of.values(), default=0), scope)
     if new != stamp(index):
         catalogue.edit_document(index, PATTERNS, lambda _: rows)
         catalogue.edit_document(index, STAMP, lambda _: new._asdict())

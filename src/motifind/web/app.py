@@ -4,19 +4,20 @@ from importlib.metadata import version
 from pathlib import Path
 
 import jinja2
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 import motifind
-from motifind.web import patterns, pictures, work
+from motifind.web import decisions, patterns, pictures, wording, work
 from motifind.web.guard import Guard
 from motifind.web.workspace import Workspace
 
 HERE = Path(__file__).parent
 REPORT = HERE.with_name("report")  # whose styles and figures the app shares
+EXPECTED = motifind.MotifindError, RequestValidationError, HTTPException, OSError
 STATUSES = {motifind.UsageError: 400, motifind.InputError: 422, motifind.MotifindError: 503}  # the first that fits
 
 
@@ -36,11 +37,11 @@ def application(workspace: Workspace, token: str | None) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": Failure}},
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers=dict.fromkeys((motifind.MotifindError, RequestValidationError, OSError), _explained),
+        exception_handlers=dict.fromkeys(EXPECTED, _explained),
     )
     app.state.workspace = workspace
     app.add_middleware(Guard, token=token)
-    for routes in (pictures, patterns, work):
+    for routes in (pictures, patterns, decisions, work):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=HERE / "static"))
     app.mount("/shared", StaticFiles(directory=REPORT / "static"))
@@ -52,10 +53,11 @@ def application(workspace: Workspace, token: str | None) -> FastAPI:
 
 async def _explained(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        status, message = 400, f"Check the request's {' '.join(map(str, fault['loc']))}: {fault['msg']}."
+        status, message = 400, wording.invalid(error.errors()[0])
+    elif isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
     elif isinstance(error, OSError):
-        status, message = 503, f"A file could not be used ({error.strerror}); check permissions and the free space."
+        status, message = 503, wording.unusable(error)
     else:
         status, message = next(code for kind, code in STATUSES.items() if isinstance(error, kind)), str(error)
-    return JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
+    return JSONResponse({"detail": wording.plain(message)}, status)

@@ -6,17 +6,11 @@ import zipfile
 from pathlib import Path
 
 import motifind
+from motifind.export.formats import Format
 from motifind.web.jobs import Job
 
-TITLES = {
-    "report": "Report (HTML)",
-    "json": "JSON",
-    "csv": "CSV",
-    "coco": "COCO",
-    "yolo": "YOLO",
-    "masks": "Masks",
-    "crops": "Crops",
-}
+WORDS = {"report": "Report (HTML)", "masks": "Masks", "crops": "Crops", "label-studio": "Label Studio"}
+TITLES = {name: WORDS.get(name, name.upper()) for name in ("report", "json", *map(str, Format))}
 
 
 def prepare(found: motifind.Discovery, kind: str, folder: Path, job: Job) -> None:
@@ -32,7 +26,9 @@ def prepare(found: motifind.Discovery, kind: str, folder: Path, job: Job) -> Non
     elif kind == "report":
         file = _zipped(found.save(made, progress=job.progress).parent, made.with_suffix(".zip"), job)
     else:
-        file = _zipped(found.export(kind, made, progress=job.progress), made.with_suffix(".zip"), job)
+        exported = found.export(kind, made, progress=job.progress)
+        root = exported / kind if kind == "cvat" else exported  # CVAT imports an archive only with its files at the top
+        file = _zipped(root, made.with_suffix(".zip"), job)
     job.file, job.message = file, f"{file.name} is ready."
 
 

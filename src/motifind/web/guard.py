@@ -60,7 +60,7 @@ class Guard:
     def _interception(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if not self._token and not is_loopback(_name_in(host)):
-            return _refusal(403, "This app answers only as localhost; open the address that `motifind serve` printed.")
+            return _refusal(403, "This app answers only as localhost; open the address that “motifind serve” printed.")
         at_home = request.scope["path"] == "/"  # a link from anywhere may lead there
         foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and not at_home
         if foreign or origin not in (None, f"http://{host}", f"https://{host}"):
@@ -73,7 +73,7 @@ class Guard:
                 return welcome
             bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
             if not (self._accepts(bearer) or self._accepts(request.cookies.get(cookie))):
-                return _refusal(401, "A token is needed; open the whole address that `motifind serve` printed.")
+                return _refusal(401, "A token is needed; open the whole address that “motifind serve” printed.")
         length = request.headers.get("content-length", "")
         return _refusal(413, TOO_LARGE) if length.isdecimal() and int(length) > LARGEST_BODY else None
 

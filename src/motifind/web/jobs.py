@@ -1,5 +1,6 @@
 """Long work in the background, with progress and cancelling."""
 
+import gc
 import itertools
 import logging
 import threading
@@ -11,6 +12,7 @@ from typing import Literal
 from fastapi import HTTPException
 
 import motifind
+from motifind.web.wording import UNEXPECTED, unusable
 
 Kind = Literal["update", "discover", "export"]
 State = Literal["running", "cancelling", "done", "cancelled", "failed"]
@@ -27,6 +29,10 @@ class Job:
     total: int = 0
     message: str = ""
     skipped: tuple[motifind.Skipped, ...] = ()
+    lost: tuple[str, ...] = ()
+    """Files that an update could not find or read, and whose pictures the collection still has."""
+    counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """The steps done and in all, of each stage so far."""
     file: Path | None = None
     """What an export made."""
     outcome: State | None = None
@@ -38,9 +44,9 @@ class Job:
 
     def progress(self, stage: str, done: int, total: int) -> None:
         """The callback for the public API. It is also where a cancelled job stops."""
+        self.stage, self.done, self.total, self.counts[stage] = stage, done, total, (done, total)
         if self.stop.is_set():
             raise motifind.CancelledError("The job was cancelled.")
-        self.stage, self.done, self.total = stage, done, total
 
 
 class Jobs:
@@ -79,16 +85,25 @@ class Jobs:
 
 
 def _run(job: Job, work: Callable[[Job], None]) -> None:
+    outcome = _attempt(job, work)
+    gc.collect()  # cycles, as of a traceback, would keep the replaced files of the index open
+    job.outcome = outcome
+
+
+def _attempt(job: Job, work: Callable[[Job], None]) -> State:
     try:
         work(job)
-        job.outcome = "done"
+        return "done"
     except motifind.CancelledError:
         job.message = (
             "Cancelled." if job.kind == "export" else "Cancelled. The next run carries on from what was saved."
         )
-        job.outcome = "cancelled"
+        return "cancelled"
     except motifind.MotifindError as error:
-        job.message, job.outcome = str(error), "failed"
+        job.message = str(error)
+    except OSError as error:
+        job.message = unusable(error)
     except Exception:
         logging.getLogger(__name__).exception("A background job failed.")
-        job.message, job.outcome = "This failed unexpectedly; the terminal has the details.", "failed"
+        job.message = UNEXPECTED
+    return "failed"

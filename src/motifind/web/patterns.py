@@ -1,36 +1,56 @@
-"""Routes for the patterns of the last discovery, and for the decisions about them."""
+"""Routes that show the patterns of the last discovery, as reviewed."""
 
-from typing import Annotated, Any
+import contextlib
+from collections import Counter
+from typing import Annotated
 
-from fastapi import APIRouter, Body, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query
 
 import motifind
-from motifind.web import schemas
+from motifind.options import Kind
+from motifind.web import filtering, schemas
 from motifind.web.workspace import Space
 
-router = APIRouter(tags=["Patterns and review"])
+router = APIRouter(tags=["Patterns"])
 
 PREVIEWED = 4  # instances of each pattern in a list
-THUMBNAIL_SIDE = 160
 
 
 @router.get("/patterns")
 def list_patterns(
     space: Space,
-    text: str = "",
+    text: Annotated[str, Query(description="Words of the name, or the id.")] = "",
+    kind: Kind | None = None,
+    score: Annotated[float, Query(ge=0, description="The least `sureness`.")] = 0,
+    size: Annotated[float, Query(ge=0, description="The least `size`.")] = 0,
+    against: Annotated[str, Query(description="One of `/folders`: keeps what is both in it and outside it.")] = "",
+    order: filtering.Order = "best",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=500)] = 24,
 ) -> schemas.Patterns:
-    """Best first, as reviewed. `text` keeps those whose name holds it, or whose id it is."""
-    review, wanted = space.review(), text.casefold()
-    last = review.last()
+    """By default all of them, by kind, and best first within each."""
+    review, named = space.review(), filtering.matcher(text)
+    last, collection = review.last(), review.collection
     patterns = last.discovery.patterns if last else ()
-    chosen = [pattern for pattern in patterns if wanted in (pattern.name or "").casefold() or wanted == str(pattern.id)]
+    passing = [
+        pattern
+        for pattern in patterns
+        if (named(pattern.name or "") or filtering.folded(text) in (str(pattern.id), f"pattern {pattern.id}"))
+        and (not score or filtering.sureness(pattern) >= score)
+        and (not size or filtering.size(pattern) >= size)
+        and (not against or filtering.straddles(pattern, against, collection))
+    ]
+    counts, chosen = Counter(p.kind for p in passing), [p for p in passing if kind in (None, p.kind)]
+    chosen = filtering.ordered(chosen, order)
     return schemas.Patterns(
         discovered=last is not None,
-        unexamined=last.unexamined if last else len(review.collection),
+        unexamined=last.unexamined if last else len(collection),
+        scope=last.scope if last else None,
+        unfiltered=len(patterns),
+        kinds={own: counts[own] for own in Kind},
         total=len(chosen),
-        patterns=[schemas.Pattern.of(p, review.collection, PREVIEWED) for p in chosen[offset : offset + limit]],
+        ids=[pattern.id for pattern in chosen],
+        patterns=[schemas.Pattern.of(p, collection, p.instances[:PREVIEWED]) for p in chosen[offset : offset + limit]],
     )
 
 
@@ -38,110 +58,42 @@ def list_patterns(
 def describe_pattern(space: Space, id: int) -> schemas.Pattern:
     """One pattern with all its instances."""
     review = space.review()
-    return schemas.Pattern.of(_pattern(review, id), review.collection)
+    [pattern] = patterns_of(review, [id])
+    return schemas.Pattern.of(pattern, review.collection, pattern.instances)
 
 
 @router.get("/patterns/{id}/timelines")
 def timelines(space: Space, id: int) -> list[schemas.Timeline]:
     """When the pattern is on screen, in each video that shows it."""
     review = space.review()
-    pattern, lines = _pattern(review, id), dict[str, schemas.Timeline]()
+    [pattern], lines = patterns_of(review, [id]), dict[str, schemas.Timeline]()
     places = {(i.image, i.picture.time): n for n, i in reversed(list(enumerate(pattern.instances)))}
     ends = {p.image: p.until or p.time for p in review.collection.ids if p.time is not None}
     for span in pattern.spans:
-        name = review.collection.name(span.video)
-        line = lines.setdefault(span.image, schemas.Timeline(name=name, duration=ends[span.image], spans=[]))
-        line.spans.append(schemas.Span(start=span.start, end=span.end, instance=places[span.image, span.start]))
+        if span.image not in lines:
+            duration = ends[span.image]
+            with contextlib.suppress(motifind.InputError):  # a video that is away lasts as far as it was indexed
+                duration = max(duration, space.viewer.seconds(span.video))
+            lines[span.image] = schemas.Timeline(name=review.collection.name(span.video), duration=duration, spans=[])
+        instance = places[span.image, span.start]
+        lines[span.image].spans.append(schemas.Span(start=span.start, end=span.end, instance=instance))
     return list(lines.values())
 
 
-@router.post("/patterns/{id}/name")
-def name(space: Space, id: int, name: Annotated[str, Body(embed=True)]) -> schemas.Decision:
-    """Name a pattern. An empty name takes its name away."""
-    review = space.review()
-    return _described(review, [review.name(_pattern(review, id), name)])[0]
+@router.get("/pictures/{id}/patterns")
+def patterns_in_picture(space: Space, id: str) -> list[schemas.Pattern]:
+    """Everything that recurs in a picture: each pattern, with its instances there."""
+    review, picture = space.review(), space.picture(id)
+    patterns = last.discovery.patterns if (last := review.last()) else ()
+    here = ((pattern, [i for i in pattern.instances if i.picture == picture]) for pattern in patterns)
+    return [schemas.Pattern.of(pattern, review.collection, instances) for pattern, instances in here if instances]
 
 
-@router.post("/patterns/{id}/hide")
-def hide(space: Space, id: int) -> schemas.Decision:
-    """Leave a pattern out."""
-    review = space.review()
-    return _described(review, [review.hide(_pattern(review, id))])[0]
-
-
-@router.post("/patterns/{id}/merge")
-def merge(space: Space, id: int, other: Annotated[int, Body(embed=True)]) -> schemas.Decision:
-    """Make the pattern `other` a part of this one."""
-    review = space.review()
-    return _described(review, [review.merge(_pattern(review, id), _pattern(review, other))])[0]
-
-
-@router.post("/patterns/{id}/reject")
-def reject(
-    space: Space, id: int, picture: Annotated[str, Body()], box: Annotated[schemas.Box, Body()]
-) -> schemas.Decision:
-    """Take out the instance that has this picture and this box."""
-    review, shown = space.review(), space.picture(picture)
-    pattern = _pattern(review, id)
-    for instance in pattern.instances:
-        if (instance.picture, instance.box) == (shown, box):
-            return _described(review, [review.reject(pattern, instance)])[0]
-    raise HTTPException(404, "The pattern no longer has that instance; reload it.")
-
-
-@router.get("/decisions")
-def list_decisions(space: Space) -> list[schemas.Decision]:
-    """Newest first."""
-    review = space.review()
-    return _described(review, review.decisions()[::-1])
-
-
-@router.get("/decisions/export")
-def export_decisions(space: Space, response: Response) -> dict[str, Any]:
-    """The document that an import takes."""
-    response.headers["content-disposition"] = 'attachment; filename="motifind-decisions.json"'
-    return space.review().to_dict()
-
-
-@router.post("/decisions/import")
-def import_decisions(space: Space, document: dict[str, Any]) -> dict[str, int]:
-    """Add the decisions of an exported document, all or none. Says how many were `new`."""
-    return {"new": space.review().load(document)}
-
-
-@router.delete("/decisions/{id}", status_code=204)
-def undo(space: Space, id: str) -> None:
-    """Withdraw a decision."""
-    space.review().undo(id)
-
-
-def _pattern(review: motifind.Review, identity: int) -> motifind.Pattern:
-    last = review.last()
-    if pattern := last and next((p for p in last.discovery.patterns if p.id == identity), None):
-        return pattern
-    raise HTTPException(404, f"There is no pattern {identity} now. If it was hidden or merged, Review can undo that.")
-
-
-def _described(review: motifind.Review, decisions: list[motifind.Decision]) -> list[schemas.Decision]:
-    applied = last.applied if (last := review.last()) else {}
-    return [
-        schemas.Decision(
-            id=d.id,
-            action=d.action,
-            name=d.name,
-            pattern=applied.get(d),
-            crops=[crop for anchors in (d.pattern, d.other) if (crop := _thumbnail(review.collection, anchors))],
+def patterns_of(review: motifind.Review, ids: list[int]) -> list[motifind.Pattern]:
+    """Each once, in the order of `ids`."""
+    known = {pattern.id: pattern for pattern in last.discovery.patterns} if (last := review.last()) else {}
+    for identity in set(ids) - known.keys():
+        raise HTTPException(
+            404, f"There is no pattern {identity} now. If it was hidden or merged, Review can undo that."
         )
-        for d in decisions
-    ]
-
-
-def _thumbnail(collection: motifind.Collection, anchors: tuple[motifind.Anchor, ...]) -> str | None:
-    """Of the first anchor whose picture is in the collection."""
-    for anchor in anchors:
-        if picture := collection.by_content.get(anchor.content):
-            x0, y0, x1, y1 = anchor.box
-            quad = (x0, y0), (x1, y0), (x1, y1), (x0, y1)
-            size = motifind.Viewer.crop_size(motifind.Instance(quad, 0, picture, False, quad), THUMBNAIL_SIDE)
-            return schemas.Picture.listed(picture, collection).crop(quad, size)
-    return None
+    return [known[identity] for identity in dict.fromkeys(ids)]

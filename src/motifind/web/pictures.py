@@ -7,14 +7,17 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 import motifind
-from motifind.web import schemas
+from motifind.results import Polygon
+from motifind.review.anchors import FARTHEST
+from motifind.web import filtering, schemas
 from motifind.web.workspace import Space
 
 router = APIRouter(tags=["Pictures"])
 
-FARTHEST = 1e7  # of a crop's corner from the origin
+CLONE_SIDE = 160
 Side = Annotated[int, Query(ge=1, le=4096)]
 Box = Annotated[str | None, Query(description="x0,y0,x1,y1. By default, the whole picture.")]
+Outline = Annotated[str | None, Query(description="x,y,x,y,... round a polygon, in place of a box.")]
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -33,57 +36,80 @@ def list_pictures(
     text: str = "",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=500)] = 60,
+    ids: bool = False,
 ) -> schemas.Pictures:
-    """The collection in the order of its paths, or the pictures whose names hold `text`."""
-    collection, wanted = space.review().collection, text.casefold()
-    chosen = [picture for picture in collection.ids if not wanted or wanted in collection.name(picture).casefold()]
+    """The collection in the order of its paths, or the pictures whose names hold the words of `text`."""
+    collection, named = space.review().collection, filtering.matcher(text)
+    chosen = [picture for picture in collection.ids if not text or named(collection.name(picture))]
     page = [schemas.Picture.listed(picture, collection) for picture in chosen[offset : offset + limit]]
-    return schemas.Pictures(total=len(chosen), pictures=page)
+    every = [str(collection.ids[picture]) for picture in chosen] if ids else None
+    return schemas.Pictures(total=len(chosen), ids=every, pictures=page)
+
+
+@router.get("/folders")
+def list_folders(space: Space) -> list[schemas.Text]:
+    """The folders in the pictures' names."""
+    collection = space.review().collection
+    return sorted({folder for picture in collection.ids for folder in filtering.folders_of(collection.name(picture))})
 
 
 @router.post("/pictures", openapi_extra={"requestBody": {"content": {"application/octet-stream": BINARY}}})
 async def upload(
     space: Space, request: Request, name: Annotated[str, Query(max_length=255)] = "Dropped picture"
-) -> schemas.Picture:
+) -> schemas.Subject:
     """Send a file as the body, to search with or to inspect. It does not join the collection."""
     held = await run_in_threadpool(space.uploads.add, name, await request.body())
-    return describe(space, held.id)
+    return await run_in_threadpool(describe, space, held.id)
 
 
 @router.get("/pictures/{id}")
-def describe(space: Space, id: str) -> schemas.Picture:
-    """One picture's name and size."""
-    picture = space.picture(id)
+def describe(space: Space, id: str) -> schemas.Subject:
+    """One picture's name and size. If an update has read its file anew, the answer has its new id."""
+    collection, id = space.review().collection, space.successor(id)
+    picture, version = space.on_disk(id)
     if id.startswith("u"):
-        return schemas.Picture.of(picture, id, space.uploads.get(id).name, id)
-    return schemas.Picture.listed(picture, space.review().collection)
+        held = space.uploads.get(id)
+        subject, twin = schemas.Subject.of(picture, id, held.name, version), held.twin_in(collection)
+        subject.twin = None if twin is None else schemas.Picture.listed(twin, collection)
+    else:
+        listed = space.picture(id)
+        subject = schemas.Subject.of(picture, id, collection.name(listed), version)
+        subject.added = space.is_added(listed)
+    return subject
+
+
+@router.delete("/pictures/{id}", status_code=204)
+def forget(space: Space, id: str) -> None:
+    """Delete an upload."""
+    space.uploads.forget(id)
 
 
 @router.get("/pictures/{id}/image", response_class=Jpeg)
 def image(space: Space, id: str, size: Side = 1600) -> Jpeg:
     """The upright picture, no larger than `size` on either side."""
-    picture = space.picture(id)
+    picture, _ = space.on_disk(id)
     return Jpeg(space.viewer.whole(picture, size))
 
 
 @router.get("/pictures/{id}/crop", response_class=Jpeg)
-def crop(space: Space, id: str, quad: str, width: Side, height: Side) -> Jpeg:
-    """Four corners, as x,y,x,y,... from the crop's top left round to its bottom left, warped to a rectangle."""
-    try:
-        values = [float(value) for value in quad.split(",")]
-    except ValueError:
-        values = []
-    if len(values) != 8 or not all(abs(value) < FARTHEST for value in values):
+def crop(space: Space, id: str, quad: str, width: Side, height: Side, detail: bool = False) -> Jpeg:
+    """Four corners, as x,y,x,y,... from the crop's top left round to its bottom left, warped to a rectangle.
+
+    With `detail` it is drawn from the picture at its full size, and not from the working copy.
+    """
+    if len(corners := _corners(quad)) != 4:
         raise motifind.UsageError("A quad is eight numbers: the x and y of each of four corners.")
-    picture = space.picture(id)
-    return Jpeg(space.viewer.crop(picture, tuple(zip(values[::2], values[1::2], strict=True)), (width, height)))
+    picture, _ = space.on_disk(id)
+    return Jpeg(space.viewer.crop(picture, corners, (width, height), detail=detail))
 
 
 @router.get("/pictures/{id}/hits")
-def search(space: Space, id: str, box: Box = None) -> list[schemas.Hit]:
-    """Where else the object in `box` is: every confirmed hit, then some guesses."""
-    picture = space.picture(id)
-    found = space.index.search(picture.image or "", box, page=picture.page, time=picture.time)
+def search(space: Space, id: str, box: Box = None, outline: Outline = None) -> list[schemas.Hit]:
+    """Where else the object in `box`, or in `outline`, is: every confirmed hit, then some guesses."""
+    if outline is not None and len(_corners(outline)) < 3:
+        raise motifind.UsageError("An outline is the x and y of each of three corners or more.")
+    picture, region = space.picture(id), box if outline is None else motifind.Region(_corners(outline), 0).box
+    found = space.index.search(picture.image or "", region, page=picture.page, time=picture.time)
     collection = space.review().collection
     return [
         schemas.Hit(
@@ -96,14 +122,39 @@ def search(space: Space, id: str, box: Box = None) -> list[schemas.Hit]:
     ]
 
 
+@router.get("/pictures/{id}/clones")
+def clones(space: Space, id: str) -> list[schemas.Clones]:
+    """What repeats within the picture: discovery in the scope "within", of this picture alone."""
+    (picture, _), subject = space.on_disk(id), describe(space, id)
+    return [
+        schemas.Clones(
+            crop=subject.crop(pattern.instances[0].quad, motifind.Viewer.crop_size(pattern.instances[0], CLONE_SIDE)),
+            instances=[schemas.Region.of(instance) for instance in pattern.instances],
+        )
+        for pattern in space.clones(picture)
+    ]
+
+
 @router.get("/pictures/{id}/irregularity")
 def inspect(space: Space, id: str, sensitivity: float = 1.0, box: Box = None) -> schemas.Inspection:
     """What does not belong in the picture, or in `box` of it."""
-    found = space.lens(space.picture(id), box).at(sensitivity)
+    picture, _ = space.on_disk(id)
+    found = space.lens(picture, box).at(sensitivity)
     return schemas.Inspection(
+        src=describe(space, id).src,
         verdict=found.verdict,
         reason=found.reason,
         score=found.score,
         regions=[schemas.Region.of(region) for region in found.regions],
         heat=None if found.reason else f"data:image/jpeg;base64,{base64.b64encode(space.viewer.heat(found)).decode()}",
     )
+
+
+def _corners(text: str) -> Polygon:
+    """None at all, unless the text is pairs of numbers that could be places in a picture."""
+    try:
+        values = [float(value) for value in text.split(",")]
+        corners = tuple(zip(values[::2], values[1::2], strict=True))
+    except ValueError:
+        return ()
+    return corners if all(abs(value) < FARTHEST for value in values) else ()

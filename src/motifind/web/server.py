@@ -19,6 +19,8 @@ import uvicorn
 
 import motifind
 from motifind.features.selection import DEFAULT, Features, Wanted
+from motifind.media.sources import source_of
+from motifind.web import tasks
 from motifind.web.app import application
 from motifind.web.guard import is_loopback
 from motifind.web.workspace import Workspace
@@ -54,7 +56,7 @@ class Server:
         workers: int | None = None,
     ) -> None:
         named = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self._paths = sorted({Path(os.path.abspath(path)) for path in named})  # noqa: PTH100 (links stay as named)
+        self._paths = [str(source) for source in sorted(set(map(source_of, named)))]
         if not self._paths and index is None:
             raise motifind.UsageError("Give a folder of pictures, or an index with --index DIR.")
         chosen = Features.of(features)
@@ -103,10 +105,11 @@ class Server:
             time.sleep(POLL)
 
 
-def _lasting_folder(paths: Sequence[Path], features: Features) -> Path:
-    words = [*map(str, paths), *([] if features == DEFAULT else features.spelling)]
+def _lasting_folder(paths: Sequence[str], features: Features) -> Path:
+    words = [*paths, *([] if features == DEFAULT else features.spelling)]
     digest = hashlib.sha256(b"\0".join(map(os.fsencode, words))).hexdigest()[:10]
-    return platformdirs.user_data_path("motifind", appauthor=False) / "indexes" / f"{paths[0].name[:40]}-{digest}"
+    name = Path(paths[0]).name[:40]
+    return platformdirs.user_data_path("motifind", appauthor=False) / "indexes" / f"{name}-{digest}"
 
 
 def _listening(host: str, port: int | None) -> socket.socket:
@@ -129,7 +132,7 @@ def _open(workspace: Workspace) -> None:
     elif any(map(os.path.exists, workspace.paths)):
         workspace.index.create()
         workspace.review()
-        workspace.jobs.start("update", functools.partial(workspace.update, workspace.paths))
+        workspace.jobs.start("update", functools.partial(tasks.update, workspace, workspace.paths))
     else:
         try:
             workspace.review()  # an index outlives an unmounted folder

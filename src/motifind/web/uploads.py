@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import os
 import re
 import shutil
 import threading
@@ -13,6 +14,10 @@ from fastapi import HTTPException
 import motifind
 
 KEPT = 16  # uploads; each may be as large as a request
+LONGEST_STEM = 230  # bytes: with a number and a suffix, within the 255 of a file's name
+LONGEST_SUFFIX = 8  # characters
+_FORBIDDEN = re.compile(r'[\x00-\x1f/\\:*?"<>|]' if os.name == "nt" else r"[\x00-\x1f/]")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,11 @@ class Upload:
     id: str
     name: str
     picture: motifind.Picture
+    digest: str
+
+    def twin_in(self, collection: motifind.Collection) -> motifind.Picture | None:
+        """The first picture of a file with the same content."""
+        return next((entry.picture for entry in collection.values() if entry.digest == self.digest), None)
 
 
 class Uploads:
@@ -36,7 +46,8 @@ class Uploads:
         raise HTTPException(404, "A dropped picture is kept only for a while; drop it again.")
 
     def add(self, name: str, content: bytes) -> Upload:
-        path = self._folder / f"u{hashlib.sha256(content).hexdigest()[:20]}"
+        digest = hashlib.sha256(content).hexdigest()
+        path = self._folder / f"u{digest[:20]}"
         with self._lock:
             if known := self._held.pop(path.name, None):
                 picture = known.picture
@@ -47,15 +58,22 @@ class Uploads:
                 except motifind.InputError as error:
                     path.unlink()
                     raise motifind.InputError(f"Cannot use {name}. {error}") from None
-            upload = self._held[path.name] = Upload(path.name, name, picture)
+            upload = self._held[path.name] = Upload(path.name, name, picture, digest)
             while len(self._held) > KEPT:
                 (self._folder / self._held.pop(next(iter(self._held))).id).unlink()
         return upload
 
+    def forget(self, identity: str) -> None:
+        with self._lock:
+            (self._folder / self._held.pop(self.get(identity).id).id).unlink()
+
     def copy(self, upload: Upload, folder: Path) -> Path:
-        """Put an upload in `folder`, under a plain and unused form of its name."""
-        plain = Path(re.sub(r"[^\w .-]", "_", upload.name)[-60:].strip(". ") or "picture")
+        """Put an upload in `folder`, under its own name as far as a file can have that, and over no other file."""
+        name = _FORBIDDEN.sub("_", upload.name)
+        name = f"_{name}" if _DEVICE.match(name) or not name.strip(". ") else name
+        suffix = Path(name).suffix if len(Path(name).suffix) <= LONGEST_SUFFIX else ""
+        stem = name.removesuffix(suffix).encode()[:LONGEST_STEM].decode(errors="ignore")
         folder.mkdir(exist_ok=True)
-        numbered = (folder / f"{plain.stem}-{n}{plain.suffix}" for n in itertools.count(2))
-        target = next(path for path in itertools.chain([folder / plain], numbered) if not path.exists())
+        numbered = (folder / f"{stem} ({n}){suffix}" for n in itertools.count(2))
+        target = next(path for path in itertools.chain([folder / f"{stem}{suffix}"], numbered) if not path.exists())
         return Path(shutil.copyfile(self._folder / upload.id, target))

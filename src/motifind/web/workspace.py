@@ -1,7 +1,9 @@
-"""What one running app holds: its index, the pictures that ids stand for, and the work that it can start."""
+"""What one running app holds: its index, the pictures that ids stand for, and what was worked out from them."""
 
 import contextlib
 import functools
+import os
+import secrets
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,31 +12,35 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 import motifind
-from motifind.web.jobs import Job, Jobs
+from motifind.web.jobs import Jobs
 from motifind.web.uploads import Uploads
 
 ADDED = "added"  # the folder, inside the index's, for pictures that were added in the app
-DISCOVER_UNASKED = 500  # pictures: with more that are new, discovery takes minutes, so it waits to be asked
+GONE = "That picture is no longer in the collection; choose another."
 
 
 class Workspace:
     """Safe to use from any thread. `scratch` is a folder that it may fill."""
 
-    def __init__(self, index: motifind.Index, paths: Sequence[Path], scratch: Path) -> None:
-        self.index, self.paths, self.scratch = index, paths, scratch
-        self.jobs, self.uploads, self.viewer = Jobs(), Uploads(scratch), motifind.Viewer()
-        self.lens = functools.lru_cache(2)(motifind.Lens)
+    def __init__(self, index: motifind.Index, paths: Sequence[str], scratch: Path) -> None:
+        self.index, self.paths, self.scratch, self.added = index, paths, scratch, index.path / ADDED
+        self.run = secrets.token_hex(4)
+        """Tells this app from the one that a page talked to before a restart."""
+        self.jobs, self.uploads = Jobs(), Uploads(scratch)
+        self._forget_pixels()
         self._review: motifind.Review | None = None
+        self._versions: dict[str | None, str] = {}
+        self._replaced: dict[int, motifind.Picture] = {}
         self._lock = threading.Lock()
 
     def review(self) -> motifind.Review:
         """Of the index as it is now, whoever changed it. While it is unchanged, what was worked out is kept."""
         with self._lock:
             current = self.index.review()
-            if self._review is None or self._review.collection.state != current.collection.state:
-                if self._review is not None:  # a path may hold other pixels now
-                    self.viewer = motifind.Viewer()
-                    self.lens.cache_clear()
+            if self._review is None:
+                self._review = current
+            elif (earlier := self._review.collection).state != current.collection.state:
+                self._replaced.update((n, earlier[n].picture) for n in set(earlier).difference(current.collection))
                 self._review = current
             return self._review
 
@@ -44,33 +50,34 @@ class Workspace:
             return self.uploads.get(identity).picture
         with contextlib.suppress(KeyError, ValueError):
             return self.review().collection[int(identity)].picture
-        raise HTTPException(404, "That picture is not in the collection, or it has changed; choose it again.")
+        raise HTTPException(404, GONE)
 
-    def update(self, paths: Sequence[Path], job: Job) -> None:
-        """Index `paths`, then look for patterns if that will be quick."""
-        changes = self.index.add(paths, progress=job.progress, cancelled=job.stop.is_set)
-        counts = {"added": changes.added, "updated": changes.updated, "removed": changes.removed}
-        told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        job.message, job.skipped = f"Files: {told}." if told else "The collection is up to date.", changes.skipped
-        review = self.review()
-        new = last.unexamined if (last := review.last()) else len(review.collection)
-        if review.collection.method == "default" and 0 < new <= DISCOVER_UNASKED:
-            self.index.discover(progress=job.progress, cancelled=job.stop.is_set)
+    def successor(self, identity: str) -> str:
+        """The id that a picture has now. An update gives it another when its file's content has changed."""
+        collection = self.review().collection
+        if identity.isdecimal() and (old := self._replaced.get(int(identity))):
+            place = old.image, old.page, old.time
+            return str(next((n for p, n in collection.ids.items() if (p.image, p.page, p.time) == place), identity))
+        return identity
 
-    def refresh(self, job: Job) -> None:
-        """Update from every path that the app or the index knows."""
-        self.update([*self.paths, *map(Path, self.review().collection.folders)], job)
+    def on_disk(self, identity: str) -> tuple[motifind.Picture, str]:
+        """A picture whose pixels are to be read, and its file's version. Nothing is kept of an earlier version."""
+        picture, version = self.picture(identity), ""
+        if identity.startswith("u"):
+            return picture, identity
+        collection = self.review().collection
+        with contextlib.suppress(OSError):  # reading it gives the reason, unless it is no local file
+            status = os.stat(picture.image or "")  # noqa: PTH116 (it may be an address)
+            version = f"{status.st_size}-{status.st_mtime_ns}"
+        version += collection[int(identity)].digest
+        if self._versions.setdefault(picture.image, version) != version:
+            self._versions[picture.image] = version
+            self._forget_pixels()
+        return picture, version
 
-    def keep(self, identity: str) -> Job:
-        """Start adding an upload to the collection."""
-        upload = self.uploads.get(identity)
-        return self.jobs.start(
-            "update", lambda job: self.update([self.uploads.copy(upload, self.index.path / ADDED)], job)
-        )
-
-    def discover(self, job: Job) -> None:
-        found = self.index.discover(progress=job.progress, cancelled=job.stop.is_set)
-        job.message = f"Patterns found: {len(found.patterns):,}."
+    def is_added(self, picture: motifind.Picture) -> bool:
+        """Whether its file is the index's own copy of an upload."""
+        return Path(picture.image or "").parent == self.added
 
     def warm_up(self) -> None:
         """Load what the first view and the first search need, before anyone waits for them."""
@@ -80,6 +87,11 @@ class Workspace:
             for picture in list(review.collection.ids)[:1]:
                 review.collection.name(picture)
                 self.index.search(picture.image or "", page=picture.page, time=picture.time, top=1)
+
+    def _forget_pixels(self) -> None:
+        self.viewer = motifind.Viewer()
+        self.lens = functools.lru_cache(2)(motifind.Lens)
+        self.clones = functools.lru_cache(8)(self.viewer.clones)
 
 
 def _of(request: Request) -> Workspace:

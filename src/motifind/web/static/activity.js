@@ -1,114 +1,129 @@
-// The app's status, and the bars of the work that runs in the background.
+// The bars under the header: a lost connection, work in the background, its outcome, and an update that is unfinished.
 
-import { get, post, remove } from "./api.js";
-import { button, counted, el, fill } from "./dom.js";
+import { post, remove, Silence } from "./api.js";
+import { button, counted, el, fill, number } from "./dom.js";
+import { settle } from "./following.js";
 import { toast, told } from "./notices.js";
+import { listing, slices } from "./paging.js";
+import { isActive, poll, status, trouble, working } from "./status.js";
 
-const BUSY_MS = 400;
-const IDLE_MS = 5000;
-const LISTED_FILES = 200;
+const FILES_AT_ONCE = 100;
 const TITLES = { update: "Updating the collection", discover: "Finding patterns", export: "Preparing the download" };
+const SILENT = "The app is not answering. Start “motifind serve” again, and this page will carry on.";
 
-export let status;
-const bars = new Map(); // by job id
+const bars = new Map(); // by what each stands for, so that one is drawn anew only when that changes
 const awaited = new Set(); // jobs that this page has seen unfinished
 const asked = new Set(); // jobs that this page started
-let timer;
-let polling = Promise.resolve();
 
-const doublings = (count) => Math.ceil(Math.log2(count + 1));
-const noteOf = (job) => `dismissed ${job.id} ${job.skipped.length} ${job.message}`;
-const isActive = (job) => job.state === "running" || job.state === "cancelling";
+const keyOf = (job) => `${status.run} ${job.id}`;
+const lasts = (job) => job.state === "failed" || job.skipped.length > 0 || job.lost > 0;
 
-/** The job that is changing the index, if any. */
-export const working = () => status.jobs.find((job) => job.kind !== "export" && isActive(job));
-
-/** Start a job. Gives its id, or nothing if it was refused. */
+/** Start a job. Gives it, or nothing if it was refused. */
 export const start = told(async (kind, body) => {
-  const { id } = await post(`jobs/${kind}`, body);
-  awaited.add(id);
-  asked.add(id);
-  await poll();
-  return id;
+  const job = await post(`jobs/${kind}`, body);
+  for (const jobs of [awaited, asked]) jobs.add(keyOf(job));
+  await settle();
+  return job;
 });
 
-/** Fetch the status now, and again in a while. "changed" is announced as the index grows, and when its job ends. */
-export function poll() {
-  polling = polling
-    .catch(() => {})
-    .then(async () => {
-      clearTimeout(timer);
-      try {
-        update(await get("status"));
-      } finally {
-        timer = setTimeout(() => poll().catch(() => {}), status?.jobs.some(isActive) ? BUSY_MS : IDLE_MS);
-      }
-    });
-  return polling;
+/** How much of the collection has been read, if an update was cut short. */
+export function shortfall() {
+  if (!status.unfinished || working()) return null;
+  const { read, total } = status.unfinished;
+  return total ? `${number(read)} of ${counted(total, "file")} read` : `${counted(read, "file")} read so far`;
 }
 
-function update(next) {
-  const phase = () => status && (working() ? `working, ${doublings(status.pictures)}` : `${status.pictures}`);
-  const before = phase();
-  status = next;
+export const resumeButton = () => button("Resume", () => start("update"), "primary");
+
+export function showActivity() {
+  addEventListener("status", () => {
+    if (!trouble) announce();
+    draw();
+  });
+}
+
+function announce() {
   const holdings = fill(document.getElementById("holdings"), counted(status.pictures, "picture"));
   holdings.title = `${status.folders.slice(0, 10).join("\n")}\nIndex: ${status.index}`;
-  const ended = status.jobs.filter((job) => !isActive(job) && awaited.delete(job.id));
-  ended.forEach(announce);
-  for (const job of status.jobs.filter(isActive)) awaited.add(job.id);
-  draw();
-  if ((before && before !== phase()) || ended.some((job) => job.kind !== "export")) dispatchEvent(new Event("changed"));
+  for (const job of status.jobs) {
+    if (isActive(job)) awaited.add(keyOf(job));
+    if (isActive(job) || !awaited.delete(keyOf(job))) continue;
+    if (job.download && asked.has(keyOf(job))) el("a", { href: job.download, download: "" }).click();
+    if (!lasts(job)) toast(job.message);
+  }
 }
 
-function announce(job) {
-  if (job.download && asked.has(job.id)) el("a", { href: job.download, download: "" }).click();
-  if (job.state !== "failed" && !job.skipped.length) toast(job.message);
+/** Each bar that is due: its key, how to make it, and how to bring it up to date. */
+function* due() {
+  if (trouble) {
+    const message = trouble instanceof Silence ? SILENT : trouble.message;
+    return yield [message, () => el("div.job.trouble", { role: "alert" }, el("div.outcome", {}, message))];
+  }
+  for (const job of status.jobs) {
+    const key = `${keyOf(job)} ${job.state}`;
+    if (isActive(job)) yield [key, () => runningBar(job), (bar) => advance(bar, job)];
+    else if (lasts(job) && !sessionStorage.getItem(key)) yield [key, () => outcomeBar(job, key)];
+  }
+  const read = shortfall();
+  if (read)
+    yield [read, () => el("div.job.unfinished", {}, el("div.outcome", {}, `Stopped: ${read}.`), resumeButton())];
 }
 
 function draw() {
-  const wanted = (job) =>
-    isActive(job) || ((job.state === "failed" || job.skipped.length) && !sessionStorage.getItem(noteOf(job)));
-  const jobs = status.jobs.filter(wanted);
-  for (const [id, bar] of bars) {
-    if (jobs.some((job) => job.id === id && job.state === bar.dataset.state)) continue;
+  const wanted = [...due()];
+  for (const [key, bar] of bars) {
+    if (wanted.some(([other]) => other === key)) continue;
     bar.remove();
-    bars.delete(id);
+    bars.delete(key);
   }
-  for (const job of jobs) {
-    if (!bars.has(job.id)) bars.set(job.id, document.getElementById("activity").appendChild(barOf(job)));
-    if (isActive(job)) advance(bars.get(job.id), job);
+  for (const [key, make, update] of wanted) {
+    if (!bars.has(key)) bars.set(key, document.getElementById("activity").appendChild(make()));
+    update?.(bars.get(key));
   }
 }
 
-function barOf(job) {
-  const bar = el("div.job", { "data-state": job.state, role: job.state === "failed" && "alert" });
-  if (isActive(job)) {
-    const cancel = button(
-      "Cancel",
-      told(() => remove(`jobs/${job.id}`).then(poll)),
-    );
-    cancel.disabled = job.state === "cancelling";
-    const title = TITLES[job.kind];
-    return fill(bar, el("strong", {}, title), el("progress", { "aria-label": title }), el("span.quiet"), cancel);
-  }
-  const files = job.skipped.slice(0, LISTED_FILES).map((file) => el("li", {}, `${file.path}: ${file.reason}`));
-  const skipped = el(
-    "details",
-    {},
-    el("summary", {}, `${counted(job.skipped.length, "file")} skipped`),
-    el("ul", {}, files),
+/** A bar with a meter, and a button that stops what it measures. */
+export function progressBar(title, oncancel) {
+  const meter = el("progress", { "aria-label": title });
+  return el("div.job", {}, el("strong", {}, title), meter, el("span.quiet"), button("Cancel", oncancel));
+}
+
+function runningBar(job) {
+  const bar = progressBar(
+    TITLES[job.kind],
+    told(() => remove(`jobs/${job.id}`).then(poll)),
   );
-  const dismiss = button("Dismiss", () => {
-    sessionStorage.setItem(noteOf(job), "yes");
-    draw();
-  });
-  return fill(bar, el("div.outcome", {}, job.message, files.length > 0 && skipped), dismiss);
+  bar.querySelector("button").disabled = job.state === "cancelling";
+  return bar;
 }
 
 function advance(bar, job) {
   const meter = bar.querySelector("progress");
-  if (job.done) meter.value = job.done / job.total;
+  if (job.done && job.total) meter.value = job.done / job.total;
   else meter.removeAttribute("value");
-  const steps = job.total ? ` ${job.done.toLocaleString("en")} of ${job.total.toLocaleString("en")}` : "";
+  const steps = job.total ? ` ${number(job.done)} of ${number(job.total)}` : "";
   fill(bar.querySelector("span"), job.state === "cancelling" ? "Stopping…" : job.stage + steps);
+}
+
+function outcomeBar(job, key) {
+  const failed = job.state === "failed";
+  const lost = job.lost > 0 && ` The collection still lists ${counted(job.lost, "file")} that cannot be found or read.`;
+  const dismiss = button("Dismiss", () => {
+    sessionStorage.setItem(key, "yes");
+    draw();
+  });
+  return el(
+    failed ? "div.job.trouble" : "div.job",
+    { role: failed && "alert" },
+    el("div.outcome", {}, job.message, lost, job.skipped.length > 0 && skippedFiles(job.skipped)),
+    lost && button("Remove from the collection", () => start("drop")),
+    dismiss,
+  );
+}
+
+function skippedFiles(skipped) {
+  const files = el("div.skipped", { role: "list", tabindex: 0, "aria-label": "Skipped files" });
+  const draw = ({ path, reason }) => el("div", { role: "listitem" }, `${path}: ${reason}`);
+  listing(files, { size: FILES_AT_ONCE, draw, keyOf: (file) => file.path }).load(slices(skipped));
+  return el("details", {}, el("summary", {}, `${counted(skipped.length, "file")} skipped`), files);
 }

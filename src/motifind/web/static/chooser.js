@@ -1,45 +1,65 @@
-// The view in which a picture is chosen, to search from or to inspect.
+// The view in which a picture is chosen: to see what recurs in it, to search from, or to inspect.
 
-import { start, working } from "./activity.js";
-import { address, note } from "./address.js";
+import { resumeButton, shortfall, start } from "./activity.js";
+import { address, memory, note } from "./address.js";
 import { latestOnly } from "./api.js";
-import { button, el, fileButton, fill, heading } from "./dom.js";
+import { button, el, fileButton, heading, part } from "./dom.js";
 import { openFile } from "./dropping.js";
-import { emptyCollection } from "./gallery.js";
+import { filter } from "./fields.js";
 import { loading, notice } from "./notices.js";
-import { filter, paged } from "./paging.js";
+import { listing } from "./paging.js";
 import { tile } from "./plate.js";
+import { status, working } from "./status.js";
 
 const PAGE = 24;
 const WORDS = {
+  pictures: ["What recurs in it?", "Choose a picture to see its patterns, and the parts that it repeats itself."],
   search: ["Where else is it?", "Choose a picture, then drag a box round the object."],
-  irregularity: [
-    "What is odd?",
-    "Choose a picture of something repetitive, such as a fabric or a tray of like objects.",
-  ],
+  irregularity: ["What is odd?", "Choose a picture of something repetitive, or one to compare with good pictures."],
 };
 
-export async function chooserView({ section, options, memory }) {
-  const [list, fetchLatest] = [el("div.figures.tiles"), latestOnly()];
+const rescanButton = (kind) => button("Look for new pictures", () => start("update"), kind);
 
-  async function show(text, remembered) {
-    const fetchPage = async (offset, limit) => {
-      const { pictures, total } = await fetchLatest("pictures", { text, offset, limit });
-      return { nodes: pictures.map((picture) => tile(picture, address(section, picture.id))), total };
-    };
-    if (await paged(list, PAGE, fetchPage, remembered)) return;
-    if (text) fill(list, notice("No picture has that name", "Try fewer letters."));
-    else fill(list, working() ? loading("The pictures are being read.") : emptyCollection());
+export function emptyCollection() {
+  if (shortfall()) return notice("No pictures yet", "Reading them was stopped.", resumeButton());
+  const folder = status.folders[0] ?? "a folder and give it to “motifind serve”";
+  return notice("No pictures yet", `Put some in ${folder}, then look again.`, rescanButton("primary"));
+}
+
+export async function chooserView({ section, options }) {
+  const [list, blank, fetchLatest] = [el("div.figures.tiles"), part(), latestOnly()];
+  const pictures = listing(list, {
+    size: PAGE,
+    keyOf: (picture) => picture.id,
+    draw: (picture) => tile(picture, address(section, picture.id)),
+    onpaint: (shown) => list.isConnected && (memory().shown = shown),
+  });
+  let { text } = options;
+
+  async function show(shown) {
+    const asked = text;
+    const { total } = await pictures.load(async (offset, limit) => {
+      const found = await fetchLatest("pictures", { text: asked, offset, limit });
+      return { items: found.pictures, total: found.total };
+    }, shown);
+    blank.show([!total, !text, !working(), shortfall()], () => !total && nothing());
   }
 
-  await show(options.text, memory);
-  const narrow = filter("Filter by name", options.text, (text) => (note({ text }), show(text)));
-  const rescan = button("Look for new pictures", () => start("update"));
+  function nothing() {
+    if (text) return notice("No picture has that name", "Try fewer letters.");
+    return working() ? loading("The pictures are being read.") : emptyCollection();
+  }
+
+  await show(memory().shown);
+  const narrow = filter("Filter by name", text, (typed) => (note({ text: (text = typed) }), show(0)));
   const zone = el(
     "div.dropzone",
     {},
     "Drop or paste any picture, or",
     fileButton("Choose a file", openFile, "primary"),
   );
-  return [heading(...WORDS[section], narrow, rescan), zone, list];
+  return {
+    content: [heading(...WORDS[section], narrow, rescanButton()), zone, list, blank.node],
+    update: () => show(),
+  };
 }

@@ -1,13 +1,14 @@
 // An instance against its pattern's exemplar: side by side, or flickering in one place so that differences move.
 
-import { badge, button, el, fill } from "./dom.js";
+import { badge, button, el, part } from "./dom.js";
 
 const MODES = { beside: "Side by side", flicker: "Flicker" };
 let mode = "beside"; // lasts from one pattern to the next
 
-export function comparison(exemplar) {
+export function comparison() {
   const side = ({ crop, picture }, label) => el("div", {}, el("img", { src: crop, alt: picture.name }), badge(label));
-  const pair = el("div.pair.comparison");
+  const sides = part("div.pair.comparison");
+  const pair = sides.node;
   const switches = Object.entries(MODES).map(([name, label]) => button(label, () => use(name), "bare"));
 
   function use(name) {
@@ -19,6 +20,7 @@ export function comparison(exemplar) {
   const head = el("div.over", {}, el("h2", {}, "Against the exemplar"), el("div.switch", {}, switches));
   return {
     node: el("section.card", {}, head, pair),
-    show: (instance) => fill(pair, side(exemplar, "exemplar"), side(instance, "chosen")),
+    show: (exemplar, chosen) =>
+      sides.show([exemplar.crop, chosen.crop], () => [side(exemplar, "exemplar"), side(chosen, "chosen")]),
   };
 }

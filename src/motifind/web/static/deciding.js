@@ -1,24 +1,37 @@
-// Taking a review decision, and taking it back.
+// Taking review decisions, and taking them back.
 
 import { go } from "./address.js";
-import { post, remove } from "./api.js";
+import { post } from "./api.js";
 import { button } from "./dom.js";
-import { toast, told } from "./notices.js";
+import { follow, settle } from "./following.js";
+import { act } from "./gestures.js";
+import { toast } from "./notices.js";
 
 export const titleOf = (pattern) => pattern.name ?? `Pattern ${pattern.id}`;
 
-/** Store a decision, and offer to undo it, which returns to the present view. */
-export async function decide(pattern, action, body, confirmation) {
+/**
+ * Store what one gesture decided, and resolve once the page shows it. `confirm` gives the words for the first of the
+ * decisions, and `leave` the address to go on to. The offer to undo them all returns to the present view.
+ */
+export async function decide(path, body, confirm, leave) {
   const back = location.hash;
-  const { id } = await post(`patterns/${pattern.id}/${action}`, body);
+  const decisions = [await post(path, body)].flat();
+  const ids = decisions.map((decision) => decision.id);
+  await (leave ? depart(leave(decisions[0])) : settle());
   toast(
-    confirmation,
-    button("Undo", () => undo(id, back), "bare"),
+    confirm(decisions[0]),
+    button("Undo", () => undo(ids, leave && back), "bare"),
   );
 }
 
-export const undo = told(async (id, back = location.hash) => {
-  await remove(`decisions/${id}`);
+export const undo = act(async (decisions, back) => {
+  await post("decisions/undo", { decisions });
+  await (back ? depart(back) : settle());
   toast("Undone.");
-  go(back);
 });
+
+async function depart(next) {
+  follow(null); // what the present view shows may be gone
+  await settle();
+  await go(next);
+}

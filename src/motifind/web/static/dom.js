@@ -1,5 +1,7 @@
 // Building elements. Strings only ever become text nodes or attribute values, so no name can become markup.
 
+const KEPT_LETTERS = 12; // at the end of a name, where files of one folder differ, and pages and times stand
+
 /** `el("a.card.wide", {href, onclick, "--x": "3%"}, ...children)`. What is null or false is left out. */
 export function el(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -16,7 +18,7 @@ export function el(selector, attributes = {}, ...children) {
 
 /** Replace a node's children. */
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat().filter(Boolean));
+  node.replaceChildren(...children.flat(2).filter(Boolean));
   return node;
 }
 
@@ -49,4 +51,24 @@ export function heading(title, summary, ...controls) {
   return el("header.masthead", {}, words, el("div.controls", {}, ...controls));
 }
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** An element that `show` fills from `draw` only when the `facts` differ from last time, so that it keeps the focus. */
+export function part(selector = "div") {
+  const node = el(selector);
+  let shown;
+  return { node, show: (facts, draw) => shown !== (shown = JSON.stringify(facts)) && fill(node, draw()) };
+}
+
+/** A path on one line. What does not fit is cut from its folders, then from the middle of the file's name. */
+export function pathLabel(path) {
+  const [, folders, file] = path.match(/^(.*[\\/])?(.*)$/s);
+  const letters = [...new Intl.Segmenter().segment(file)].map(({ segment }) => segment);
+  const pieces = [letters.slice(0, -KEPT_LETTERS), letters.slice(-KEPT_LETTERS)].map((own) => own.join(""));
+  const folder = folders && el("span.folders", {}, el("bdi", {}, folders));
+  return el("span.name.path", { title: path }, folder, el("span", {}, pieces[0]), el("span.ending", {}, pieces[1]));
+}
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+export const number = (value) => value.toLocaleString("en");
+
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

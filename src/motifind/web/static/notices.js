@@ -1,5 +1,6 @@
 // What is shown in place of a result, or after an act.
 
+import { Silence } from "./api.js";
 import { button, el, fill } from "./dom.js";
 
 const TOAST_MS = 9000;
@@ -35,7 +36,8 @@ export function told(act) {
     try {
       return await act(...values);
     } catch (error) {
-      if (error.name !== "AbortError") toast(error.message);
+      if (error instanceof Silence) toast("That was not done: the app did not answer.");
+      else if (error.name !== "AbortError") toast(error.message);
     }
   };
 }

@@ -1,136 +1,183 @@
 // The view of one pattern: its aligned crops, and the chosen one in its picture.
 
-import { address, boxText, go, note, refresh } from "./address.js";
+import { address, note, numbersText } from "./address.js";
 import { get } from "./api.js";
+import { extent, kindBadge, marks, measures, tag } from "./cards.js";
 import { comparison } from "./comparison.js";
 import { decide, titleOf } from "./deciding.js";
-import { badge, button, el, fill, link } from "./dom.js";
-import { extent, tag } from "./gallery.js";
-import { askToMerge } from "./merging.js";
+import { badge, button, counted, el, fill, link, part, pathLabel } from "./dom.js";
+import { choice } from "./fields.js";
+import { lastList } from "./gallery.js";
+import { act } from "./gestures.js";
+import { nameField } from "./naming.js";
 import { told } from "./notices.js";
-import { unrolled } from "./paging.js";
+import { slices } from "./paging.js";
+import { pickPattern } from "./picking.js";
 import { LARGE, plate } from "./plate.js";
+import { selection } from "./selection.js";
 import { timelines } from "./timelines.js";
 
 const PAGE = 60;
-const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+const ORDERS = { best: "Best first", weakest: "Weakest first", name: "By name and time" };
+const names = new Intl.Collator("en", { numeric: true });
+const SORTS = {
+  best: () => 0,
+  weakest: (a, b) => a.score - b.score,
+  name: (a, b) => names.compare(a.picture.name, b.picture.name),
+};
+
+const keyOf = ({ picture, box }) => `${picture.id} ${box}`;
 
 export async function patternView({ id, options }) {
-  const [pattern, videos] = await Promise.all([get(`patterns/${id}`), get(`patterns/${id}/timelines`)]);
-  const { instances } = pattern;
-  const [place, compare] = [el("section.card.place"), comparison(instances[0])];
-  const crops = el("div.instances", { role: "group", "aria-label": "Instances. Arrow keys step through them." });
-  let chosen = Math.min(Math.max(Math.trunc(options.instance ?? 1) || 0, 0), instances.length - 1);
+  const [head, place, videos, compare] = [header(id, () => pattern), part("section.card.place"), part(), comparison()];
+  const list = el("div.instances", { role: "group", "aria-label": "Instances. Arrow keys step through them." });
+  const instancesOf = (keys) => keys.map((key) => byKey.get(key));
+  const crops = selection(list, {
+    size: PAGE,
+    keyOf,
+    draw: (instance) => cropButton(instance, () => pick(keyOf(instance))),
+    onstep: pick,
+    onpaint: highlight,
+    actions: [
+      { label: "Reject", shortcuts: ["Delete"], run: (keys) => reject(pattern, instancesOf(keys)) },
+      { label: "Split off", shortcuts: ["S"], least: 2, run: (keys) => split(pattern, instancesOf(keys)) },
+    ],
+  });
+  let pattern, byKey, chosen;
+  let [order, keys] = [Object.hasOwn(ORDERS, options.order) ? options.order : null, []];
 
-  function choose(number) {
-    const [before, after] = [chosen, number].map((n) => crops.querySelectorAll(".crop")[n]);
-    if (before) Object.assign(before, { ariaPressed: "false", tabIndex: after ? -1 : 0 });
-    if (after) Object.assign(after, { ariaPressed: "true", tabIndex: 0 });
-    chosen = number;
-    fill(place, inPlace(pattern, instances[number]));
-    compare.show(instances[number]);
-    return after;
+  async function update() {
+    const [found, lines] = await Promise.all([get(`patterns/${id}`), get(`patterns/${id}/timelines`)]);
+    pattern = found;
+    pattern.instances[0].exemplar = true;
+    byKey = new Map(pattern.instances.map((instance) => [keyOf(instance), instance]));
+    order ??= lines.length ? "name" : "best";
+    head.show();
+    videos.show(lines, () => timelines(lines, pattern.id, (number) => pick(keyOf(pattern.instances[number]))));
+    await arrange();
   }
 
-  function pick(number) {
-    note({ instance: number });
-    return choose(number);
+  /** List the instances in order. If the chosen one has gone, the next that is left takes its place. */
+  async function arrange() {
+    const [instances, onward] = [pattern.instances.toSorted(SORTS[order]), keys.slice(keys.indexOf(chosen))];
+    const shown = options.instance == null && pattern.instances.find(({ picture }) => picture.id === options.picture);
+    const asked = shown || (pattern.instances[Math.trunc(options.instance ?? 1)] ?? pattern.instances.at(-1));
+    keys = instances.map(keyOf);
+    chosen = chosen ? (onward.find((key) => byKey.has(key)) ?? keys.at(-1)) : keyOf(asked);
+    await crops.load(slices(instances, keyOf));
+    await pick(chosen);
   }
 
-  crops.addEventListener("keydown", (event) => {
-    if (!event.target.matches(".crop") || event.altKey || event.metaKey) return;
-    if (event.key === "Delete") return reject(pattern, instances[chosen]);
-    if (!STEPS[event.key]) return;
-    event.preventDefault();
-    if (instances[chosen + STEPS[event.key]]) pick(chosen + STEPS[event.key])?.focus();
-  });
-  await unrolled(crops, PAGE, instances, (instance, n) => cropButton(instance, n, () => pick(n)), {
-    shown: chosen + 1,
-  });
-  choose(chosen);
-  const aligned = el(
-    "section.card",
-    {},
-    el("h2", {}, "Instances ", el("span.quiet", {}, "straightened to line up")),
-    crops,
-  );
-  const columns = el("div.split", {}, el("div.stack", {}, aligned, compare.node), place);
-  return [header(pattern), timelines(videos, pattern.id, pick), columns];
+  async function pick(key) {
+    const instance = byKey.get((chosen = key));
+    const others = pattern.instances.filter((other) => other.picture.id === instance.picture.id && other !== instance);
+    place.show([instance, others], () => inPlace(pattern.id, instance, others, () => reject(pattern, [instance])));
+    compare.show(pattern.instances[0], instance);
+    if (list.isConnected) note({ instance: pattern.instances.indexOf(instance), picture: null });
+    await crops.reach(keys.indexOf(key));
+    highlight();
+    reveal();
+  }
+
+  function highlight() {
+    for (const { key, node } of crops.rows()) node.firstChild.ariaPressed = `${key === chosen}`;
+  }
+
+  /** Bring the chosen crop into sight within its list, and leave the page where it is. */
+  function reveal() {
+    const [node, top] = [list.querySelector("[aria-pressed=true]"), scrollY];
+    crops.point(chosen);
+    if (list.contains(document.activeElement)) node?.focus({ preventScroll: true });
+    node?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    scrollTo(0, top);
+  }
+
+  await update();
+  const sorter = choice("Order", ORDERS, order, (value) => (note({ order: (order = value) }), arrange()));
+  const title = el("h2", {}, "Instances ", el("span.quiet", {}, "straightened to line up"));
+  const aligned = el("section.card", {}, el("div.over", {}, title, sorter), list, crops.bar);
+  const columns = el("div.split", {}, el("div.stack", {}, aligned, compare.node), place.node);
+  return { content: [head.node, videos.node, columns], update, onshown: reveal };
 }
 
-function header(pattern) {
-  const placeholder = `Pattern ${pattern.id}`;
-  const name = el("input.title", {
-    value: pattern.name,
-    placeholder,
-    maxlength: 200,
-    "aria-label": "The pattern's name",
+function header(id, current) {
+  const [name, title, facts] = [nameField(id), el("h1"), el("p.quiet")];
+  const hide = act(() => {
+    const words = `${titleOf(current())} is hidden.`;
+    return decide(
+      `patterns/${id}/hide`,
+      {},
+      () => words,
+      () => lastList.address,
+    );
   });
-  const rename = told(async () => {
-    const text = name.value.trim();
-    await decide(pattern, "name", { name: text }, text ? `Named “${text}”.` : "The name is gone.");
-    pattern.name = text || null;
+  const merge = told(async () => {
+    const other = await pickPattern(`Merge another pattern into ${titleOf(current())}`, current().id);
+    const confirm = ({ title }) => `${titleOf(other)} and this pattern are now one: ${title}.`;
+    if (other) await act(decide)(`patterns/${id}/merge`, { other: other.id }, confirm);
   });
-  name.addEventListener("change", rename);
-  name.addEventListener("keydown", (event) => event.key === "Escape" && (name.value = pattern.name ?? ""));
-  const hide = told(async () => {
-    await decide(pattern, "hide", {}, `${titleOf(pattern)} is hidden.`);
-    go(address("patterns"));
-  });
-  const words = el(
-    "div",
-    {},
-    el("a.back", { href: address("patterns") }, "All patterns"),
-    el("h1", { "data-title": titleOf(pattern) }, tag(pattern), name),
-    el("p.quiet", {}, extent(pattern)),
-  );
-  const controls = [
-    button("Rename", () => name.select(name.focus())),
-    button(
-      "Merge with…",
-      told(() => askToMerge(pattern)),
-    ),
-    button("Hide", hide),
-  ];
-  return el("header.masthead", {}, words, el("div.controls", {}, controls));
+  const rename = button("Rename", () => name.input.select(name.input.focus()));
+  const words = el("div", {}, el("a.back", { href: lastList.address }, "All patterns"), title, name.warning, facts);
+  const controls = el("div.controls", {}, rename, button("Merge with…", merge), button("Hide", hide), neighbours(id));
+
+  function show() {
+    const pattern = current();
+    if (!title.firstChild) fill(title, tag(pattern), name.input);
+    title.dataset.title = titleOf(pattern);
+    name.show(pattern.name);
+    fill(facts, kindBadge(pattern), ` ${extent(pattern)} · ${measures(pattern)}`);
+  }
+
+  return { node: el("header.masthead", {}, words, controls), show };
 }
 
-function cropButton({ picture, crop, mirrored }, number, onclick) {
+/** Links to the patterns on either side of this one, in the list that it was opened from. */
+function neighbours(id) {
+  const place = lastList.ids.indexOf(Number(id));
+  const sides = place < 0 ? [] : Object.entries({ Previous: lastList.ids[place - 1], Next: lastList.ids[place + 1] });
+  return sides.map(([label, other]) => other && link(label, address("patterns", other), "repeats"));
+}
+
+function cropButton(instance, onchoose) {
+  const { picture, crop, score, exemplar } = instance;
   return el(
     "button.crop",
-    { type: "button", title: picture.name, tabindex: -1, "aria-pressed": "false", onclick },
+    { type: "button", title: picture.name, "aria-label": shortName(picture), onclick: onchoose },
     el("img", { src: crop, alt: "", loading: "lazy" }),
-    el("span", {}, shortName(picture)),
-    number ? mirrored && badge("mirrored") : badge("exemplar"),
+    pathLabel(shortName(picture)),
+    el("div.marks", {}, exemplar ? badge("exemplar") : badge(score.toFixed(2)), marks(instance)),
   );
 }
 
-/** What tells one picture from its neighbours: the page or the time comes first, since a long name is cut. */
-function shortName({ name, page, time }) {
-  const file = name.split(/[\\/]/).at(-1);
-  return page == null && time == null ? file : file.replace(/(.*)(?:, | at )(.*)/, "$2 · $1");
-}
+/** What tells one picture from its neighbours. */
+const shortName = ({ name }) => name.split(/[\\/]/).at(-1);
 
-function inPlace(pattern, instance) {
+function inPlace(id, instance, others, onreject) {
   const { picture } = instance;
-  const others = pattern.instances.filter((other) => other.picture.id === picture.id && other !== instance);
-  const sheet = plate(picture, LARGE, [instance, ...others], pattern.id);
-  const search = link("Search for this", address("search", picture.id, { box: boxText(instance.box) }));
-  const actions = el(
-    "div.controls",
-    {},
-    search,
-    button("Reject instance", () => reject(pattern, instance)),
-  );
-  return [sheet, el("div.under", {}, el("span.name", { title: picture.name }, picture.name), actions)];
+  const search = address("search", picture.id, { outline: numbersText(instance.polygon), pattern: id });
+  const actions = [
+    link("Search for this", search),
+    link("All that recurs here", address("pictures", picture.id)),
+    button("Reject instance", onreject),
+  ];
+  const caption = el("div.under", {}, pathLabel(picture.name), el("div.controls", {}, actions));
+  return [plate(picture, LARGE, [instance, ...others], id), caption];
 }
 
-const reject = told(async (pattern, { picture, box }) => {
-  const last = pattern.count <= 2;
-  const outcome = last
-    ? "Rejected. One instance alone is no pattern, so this one is gone."
-    : `Rejected in ${picture.name}.`;
-  await decide(pattern, "reject", { picture: picture.id, box }, outcome);
-  if (last) go(address("patterns"));
-  else refresh();
+const placesOf = (instances) => instances.map(({ picture, box }) => ({ picture: picture.id, box }));
+
+const reject = act((pattern, instances) => {
+  const gone = pattern.count - instances.length < 2;
+  const what = instances.length > 1 ? counted(instances.length, "instance") : `in ${instances[0].picture.name}`;
+  const words = gone ? "Rejected. Fewer than two instances are no pattern, so this one is gone." : `Rejected ${what}.`;
+  return decide(`patterns/${pattern.id}/reject`, placesOf(instances), () => words, gone && (() => lastList.address));
 });
+
+const split = act((pattern, instances) =>
+  decide(
+    `patterns/${pattern.id}/split`,
+    placesOf(instances),
+    () => `${counted(instances.length, "instance")} split off from ${titleOf(pattern)}.`,
+    (made) => address("patterns", made.pattern),
+  ),
+);

@@ -1,6 +1,6 @@
 // A picture under its outlines. The markup is the static reports' own, which the page holds as a template.
 
-import { el, fill } from "./dom.js";
+import { el, fill, pathLabel } from "./dom.js";
 
 const part = (selector) => document.importNode(document.getElementById("plate").content.querySelector(selector), true);
 
@@ -13,16 +13,15 @@ export function plate(picture, size, regions = [], tone = 1) {
   node.style.setProperty("--aspect", picture.width / picture.height);
   drawing.setAttribute("viewBox", `0 0 ${picture.width} ${picture.height}`);
   Object.assign(image, { src: `${picture.src}&size=${size}`, alt: picture.name, draggable: false });
-  image.addEventListener("error", () => image.replaceWith(part(".missing")));
   outline(fill(node, image, drawing), regions, tone);
   return node;
 }
 
-/** Replace a plate's outlines. */
+/** Replace a plate's outlines. A region may have a `tone` of its own. */
 export function outline(node, regions, tone = 1) {
   const polygons = regions.map((region) => {
     const polygon = part("polygon");
-    polygon.setAttribute("class", `tone-${tone % 8}`);
+    polygon.setAttribute("class", `tone-${(region.tone ?? tone) % 8}`);
     polygon.setAttribute("points", region.polygon.join(" "));
     return polygon;
   });
@@ -37,12 +36,9 @@ export function heat(node, source) {
   node.querySelector("svg").before(layer);
 }
 
-/** A small plate that leads somewhere. */
+/** A small plate that leads to `href`, if there is one. */
 export function tile(picture, href, regions = [], ...badges) {
-  const caption = el("figcaption", { title: picture.name }, el("span.name", {}, picture.name), ...badges);
-  return el(
-    "a.card.tile",
-    { href },
-    el("figure", {}, el("div.mount", {}, plate(picture, THUMBNAIL, regions)), caption),
-  );
+  const mount = el("div.mount", {}, plate(picture, THUMBNAIL, regions), el("div.marks", {}, badges));
+  const figure = el("figure", {}, mount, el("figcaption", {}, pathLabel(picture.name)));
+  return el("a.card.tile", { href, tabindex: 0, "aria-label": picture.name }, figure);
 }

@@ -1,78 +1,65 @@
 // The view in which a box is drawn on a picture, beside the hits for it.
 
-import { address, boxIn, boxText, note } from "./address.js";
+import { boxIn, boxText, memory, note, numbersText, outlineIn } from "./address.js";
 import { get, latestOnly } from "./api.js";
-import { badge, button, counted, el, fill } from "./dom.js";
+import { button, el } from "./dom.js";
+import { hitList } from "./hits.js";
 import { failure, loading, notice } from "./notices.js";
-import { unrolled } from "./paging.js";
-import { tile } from "./plate.js";
+import { outline } from "./plate.js";
 import { stage } from "./stage.js";
+import { picturesState } from "./status.js";
 import { isUpload, subject } from "./subject.js";
 
-const PAGE = 24;
+const OUTLINE_TONE = 1;
+
+function boundsOf(polygon) {
+  const [xs, ys] = [0, 1].map((axis) => polygon.map((corner) => corner[axis]));
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
 
 export async function searchView({ id, options }) {
-  const picture = await get(`pictures/${id}`);
-  const [results, fetchLatest] = [el("section.results", { "aria-label": "Hits" }), latestOnly()];
-  const whole = [0, 0, picture.width, picture.height];
-  const initial = boxIn(options.box) ?? (isUpload(picture) ? whole : null);
-  const board = stage(picture, initial, ask);
+  const { picture, head, check } = await subject("search", id);
+  const pattern = options.pattern && (await get(`patterns/${Number(options.pattern)}`).catch(() => null));
+  const [hits, fetchLatest, whole] = [hitList(picture, pattern), latestOnly(), [0, 0, picture.width, picture.height]];
+  let polygon = outlineIn(options.outline);
+  let box = polygon ? boundsOf(polygon) : (boxIn(options.box) ?? (isUpload(picture) ? whole : null));
+  const board = stage(picture, polygon ? null : box, ask);
 
-  function ask(box) {
-    note({ box: boxText(box) }, { step: true });
+  function ask(drawn) {
+    [box, polygon] = [drawn, null];
+    note({ box: boxText(box), outline: null }, { step: true });
+    outline(board.sheet, []);
     board.show(box);
-    search(box);
+    hits.say(loading("Searching…"));
+    search();
   }
 
-  async function search(box) {
-    fill(results, loading("Searching…"));
+  /** An answer is kept with its address, so that Back shows it at once, for as long as the pictures stay the same. */
+  const state = () => `${picturesState} ${picture.src}`;
+
+  async function search() {
+    const [kept, asked, query] = [
+      memory(),
+      state(),
+      polygon ? { outline: numbersText(polygon) } : { box: boxText(box) },
+    ];
     try {
-      fill(results, await hitsOf(await fetchLatest(`pictures/${id}/hits`, { box: boxText(box) }), picture));
+      if (kept.state !== asked) kept.hits = await fetchLatest(`pictures/${picture.id}/hits`, query);
+      kept.state = asked;
+      await hits.show(kept, box);
     } catch (error) {
-      if (error.name !== "AbortError") fill(results, failure("Cannot search for that", error));
+      if (error.name !== "AbortError") hits.say(failure("Cannot search for that", error));
     }
   }
 
-  if (initial) search(initial);
-  else fill(results, notice("Drag a box round an object", "The pictures that show it will appear here, outlined."));
-  const under = el(
-    "div.under",
-    {},
-    el("span.quiet", {}, "Drag to draw a box."),
-    button("Use the whole picture", () => ask(whole)),
-  );
-  return [
-    subject("search", picture),
-    el("div.split.even", {}, el("section.card.place", {}, board.node, under), results),
-  ];
-}
-
-async function hitsOf(hits, query) {
-  const [confirmed, guesses] = [true, false].map((sure) => hits.filter((hit) => hit.instances.length > 0 === sure));
-  const draw = ({ picture, instances }) =>
-    tile(
-      picture,
-      address("search", picture.id, { box: boxText(instances[0]?.box) }),
-      instances,
-      picture.id === query.id && badge("query"),
-      instances.length > 1 && badge(`× ${instances.length}`),
-      instances.some((instance) => instance.mirrored) && badge("mirrored"),
-      !instances.length && badge("guess"),
-    );
-  const group = async (kind, members, title, aside) => {
-    const list = el(`div.figures.tiles.${kind}`);
-    await unrolled(list, PAGE, members, draw);
-    return [el("h2", { role: "status" }, `${title} `, el("span.quiet", {}, aside)), list];
+  if (polygon) outline(board.sheet, [{ polygon }], OUTLINE_TONE);
+  if (!box) hits.say(notice("Drag a box round an object", "The pictures that show it will appear here, outlined."));
+  else if (memory().hits) await hits.show(memory(), box);
+  else hits.say(loading("Searching…"));
+  const everything = button("Use the whole picture", () => ask(whole));
+  return {
+    content: [head, el("div.split.even", {}, el("section.card.place", {}, board.node(everything)), hits.node)],
+    onshown: () => box && search(),
+    update: async () => (await check()) && box && search(),
   };
-  const found = confirmed.length
-    ? await group(
-        "confirmed",
-        confirmed,
-        `Found in ${counted(confirmed.length, "picture")}`,
-        "choose one to search from it",
-      )
-    : [notice("Not found", "Try a tighter box, round the part that has the most detail.")];
-  return guesses.length
-    ? [...found, ...(await group("guesses", guesses, "Guesses", "alike, but not confirmed"))]
-    : found;
 }

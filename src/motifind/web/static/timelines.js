@@ -1,6 +1,6 @@
 // When a pattern is on screen: one track for each video.
 
-import { el } from "./dom.js";
+import { el, pathLabel } from "./dom.js";
 
 function clock(seconds) {
   const whole = Math.round(seconds);
@@ -20,13 +20,7 @@ export function timelines(videos, tone, onpick) {
         onclick: () => onpick(instance),
       });
     });
-    const ends = el(
-      "div.ends.quiet",
-      {},
-      el("span", {}, clock(0)),
-      el("span.name", {}, name),
-      el("span", {}, clock(duration)),
-    );
+    const ends = el("div.ends.quiet", {}, el("span", {}, clock(0)), pathLabel(name), el("span", {}, clock(duration)));
     return el("div", {}, el("div.track", {}, marks), ends);
   };
   return videos.length > 0 && el("section.card.timelines", {}, el("h2", {}, "On screen"), videos.map(track));

@@ -1,0 +1,96 @@
+// The view of one picture with everything that recurs in it: its patterns, and the parts that it repeats itself.
+
+import { address } from "./address.js";
+import { get } from "./api.js";
+import { extent, kindBadge, tag } from "./cards.js";
+import { titleOf } from "./deciding.js";
+import { button, counted, el, fill, part } from "./dom.js";
+import { findButton } from "./gallery.js";
+import { failure, loading } from "./notices.js";
+import { outline } from "./plate.js";
+import { stage } from "./stage.js";
+import { working } from "./status.js";
+import { isUpload, subject } from "./subject.js";
+
+export async function pictureView({ id }) {
+  const { picture, head, check } = await subject("pictures", id);
+  const [board, recurring, repeats] = [
+    stage(picture),
+    part("section.card.panel"),
+    el("div.entries", { role: "status" }),
+  ];
+  let [patterns, clones] = [[], []];
+
+  /** Outline everything, or only the one entry that has the pointer or the focus. */
+  function show(only) {
+    const entries = only ? [only] : [...patterns, ...clones];
+    outline(
+      board.sheet,
+      entries.flatMap(({ id: tone, instances }) => instances.map((instance) => ({ ...instance, tone }))),
+    );
+  }
+
+  function entry(node, own, crop, ...words) {
+    for (const name of ["pointerenter", "focus"]) node.addEventListener(name, () => show(own));
+    for (const name of ["pointerleave", "blur"]) node.addEventListener(name, () => show());
+    return fill(node, el("img", { src: crop, alt: "", loading: "lazy" }), el("div", {}, ...words));
+  }
+
+  function patternEntry(pattern) {
+    const { id: number, instances } = pattern;
+    const node = el("a.entry", { href: address("patterns", number, { picture: picture.id }) });
+    const title = el("h3", {}, tag(pattern), el("span.name", {}, titleOf(pattern)), kindBadge(pattern));
+    const facts = `${extent(pattern)}${instances.length > 1 ? `, ${instances.length} here` : ""}`;
+    return entry(node, pattern, instances[0].crop, title, el("p.quiet", {}, facts));
+  }
+
+  function cloneEntry(group) {
+    const { id: tone, crop, instances } = group;
+    const exact = instances.filter((instance) => instance.exact).length;
+    const words = exact > 1 ? `${exact} are exact copies of pixels` : "They look alike, and are no copies of pixels";
+    const title = el("h3", {}, el(`span.tag.tone-${tone % 8}`, {}, "×"), counted(instances.length, "place"));
+    const known = instances.some((instance) => instance.exact != null);
+    return entry(el("div.entry", { tabindex: 0 }), group, crop, title, known && el("p.quiet", {}, words));
+  }
+
+  async function list() {
+    if (isUpload(picture))
+      return recurring.show(0, () => el("p.quiet", {}, "Only the collection's pictures have patterns."));
+    const [found, { unexamined }] = await Promise.all([
+      get(`pictures/${picture.id}/patterns`),
+      get("patterns", { limit: 1 }),
+    ]);
+    patterns = found;
+    recurring.show([patterns, unexamined, !working()], () => [
+      el(
+        "h2",
+        {},
+        patterns.length ? `${counted(patterns.length, "pattern")} in this picture` : "No pattern in this picture",
+      ),
+      el("div.entries", {}, patterns.map(patternEntry)),
+      unexamined > 0 && el("p.quiet", {}, `${counted(unexamined, "picture")} not examined yet.`),
+      unexamined > 0 && !working() && findButton(),
+    ]);
+    show();
+  }
+
+  async function findClones() {
+    fill(repeats, loading("Comparing the picture with itself…"));
+    try {
+      clones = (await get(`pictures/${picture.id}/clones`)).map((group, n) => ({ ...group, id: 7 * n + 2 }));
+      fill(repeats, clones.length ? clones.map(cloneEntry) : el("p.quiet", {}, "No part of it repeats another."));
+      show();
+    } catch (error) {
+      fill(repeats, failure("Cannot look for clones", error, button("Try again", findClones)));
+    }
+  }
+
+  await list();
+  fill(repeats, el("p.quiet", {}, "Parts that were copied, or that look alike."), button("Find clones", findClones));
+  const within = el("section.card.panel", {}, el("h2", {}, "Clones within it"), repeats);
+  const place = el("section.card.place", {}, board.node());
+  return {
+    content: [head, el("div.split.aside", {}, place, el("div.stack", {}, recurring.node, within))],
+    update: async () => (await check()) && list(),
+  };
+}
