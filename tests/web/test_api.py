@@ -64,7 +64,6 @@ def test_a_wrong_request_is_told_in_plain_words(api):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists mapped files so")
-@pytest.mark.xfail(reason="the collection holds a cycle")
 def test_replaced_files_of_the_index_are_let_go(api, tmp_path):
     def mapped():
         return [line for line in Path("/proc/self/maps").read_text().splitlines() if str(tmp_path) in line]

@@ -4,7 +4,6 @@ import threading
 from urllib.parse import urlsplit
 
 import numpy as np
-import pytest
 from albums import ASTRONAUT_IN_A, scene
 from gestures import come_back, confirmed, press
 from playwright.sync_api import expect
@@ -96,7 +95,6 @@ def test_files_that_are_gone_are_said_to_be_and_can_be_removed(page, api, tmp_pa
     expect(page.locator(".notice h2")).to_have_text("No pictures yet")
 
 
-@pytest.mark.skip(reason="the error lists no files yet")
 def test_every_bad_file_of_a_folder_is_listed_in_plain_words(page, serving, tmp_path):
     whole = save(scene(1), tmp_path / "whole.png").read_bytes()
     (tmp_path / "bad").mkdir()
@@ -140,7 +138,6 @@ def test_a_search_follows_new_pictures_and_a_new_name(page, api, tmp_path):
     expect(page.locator("h1")).to_have_text("first.png")
 
 
-@pytest.mark.skip(reason="the collection cannot tell yet")
 def test_the_verdict_is_that_of_the_file_as_it_is_now(page, api, tmp_path):
     weave = np.random.default_rng(0).normal(128, 12, (256, 256, 3)).astype(np.uint8)
     path = save(weave, tmp_path / "album" / "weave.png")

@@ -11,7 +11,7 @@ from motifind.results import Box, Instance, Json, Picture, Polygon
 FARTHEST = 1e7  # pixels, of a corner from the origin
 
 Content = tuple[str, int | None, float | None]
-"""What a picture is, wherever its file lies: a SHA-256 of its file or of its pixels, with the page or the time."""
+"""What a picture is, wherever its file lies: a digest of its file or of its pixels, with the page or the time."""
 ByContent = Mapping[Content, Sequence[Picture]]
 
 

@@ -11,8 +11,7 @@ from typing import Any, Self
 from motifind.errors import UsageError
 from motifind.options import Kind, choice, require
 from motifind.results import Json
-from motifind.review.anchors import Anchor as Anchor
-from motifind.review.anchors import Content as Content
+from motifind.review.anchors import Anchor
 
 FORMAT, VERSION = "motifind-decisions", 2
 READABLE = (1, 2)  # version 2 adds actions and keys, and changes none

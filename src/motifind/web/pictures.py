@@ -74,7 +74,7 @@ def describe(space: Space, id: str) -> schemas.Subject:
     else:
         listed = space.picture(id)
         subject = schemas.Subject.of(picture, id, collection.name(listed), version)
-        subject.added = space.is_added(listed)
+        subject.added, subject.changed = space.is_added(listed), collection.changed(listed)
     return subject
 
 

@@ -51,7 +51,7 @@ class Picture(BaseModel):
 class Subject(Picture):
     """A picture that is being worked on."""
 
-    changed: bool = Field(False, description="Whether its file is no longer as it was indexed.")
+    changed: bool = Field(False, description="Whether its file is missing, or no longer as it was indexed.")
     added: bool = Field(False, description="Whether it was added in the app, and so can be removed.")
     twin: Picture | None = Field(None, description="For an upload, the same picture in the collection.")
 

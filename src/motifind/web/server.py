@@ -19,6 +19,7 @@ import uvicorn
 
 import motifind
 from motifind.features.selection import DEFAULT, Features, Wanted
+from motifind.media import addresses
 from motifind.media.sources import source_of
 from motifind.web import tasks
 from motifind.web.app import application
@@ -35,7 +36,7 @@ class Server:
     """The browser app. It runs, in threads of its own, from entering its `with` block to leaving it.
 
     Args:
-        paths: files and folders, which are indexed in the background.
+        paths: files, folders, archives and addresses, which are indexed in the background.
         index: the index's folder. By default a lasting one for these paths, in the user's data folder.
         features: as for `motifind.Index`. Other features get another lasting folder.
         host: the address to listen on. With any but loopback, `url` holds a token that every request needs.
@@ -56,7 +57,7 @@ class Server:
         workers: int | None = None,
     ) -> None:
         named = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self._paths = [str(source) for source in sorted(set(map(source_of, named)))]
+        self._paths = sorted({str(source_of(path)) for path in named}, key=Path)
         if not self._paths and index is None:
             raise motifind.UsageError("Give a folder of pictures, or an index with --index DIR.")
         chosen = Features.of(features)
@@ -108,7 +109,7 @@ class Server:
 def _lasting_folder(paths: Sequence[str], features: Features) -> Path:
     words = [*paths, *([] if features == DEFAULT else features.spelling)]
     digest = hashlib.sha256(b"\0".join(map(os.fsencode, words))).hexdigest()[:10]
-    name = Path(paths[0]).name[:40]
+    name = "remote" if addresses.is_remote(paths[0]) else Path(paths[0]).name[:40]
     return platformdirs.user_data_path("motifind", appauthor=False) / "indexes" / f"{name}-{digest}"
 
 
@@ -125,11 +126,16 @@ def _listening(host: str, port: int | None) -> socket.socket:
     return listener
 
 
+def _may_exist(path: str) -> bool:
+    """Whether it is on a server, on the disk, or in an archive there. Only indexing looks further."""
+    return addresses.is_remote(path) or os.path.exists(path) or any(map(os.path.isfile, addresses.ancestry(path)))  # noqa: PTH110
+
+
 def _open(workspace: Workspace) -> None:
     """See that there is an index to show, even an empty one, and start indexing the paths."""
     if not workspace.paths:
         workspace.review()
-    elif any(map(os.path.exists, workspace.paths)):
+    elif any(map(_may_exist, workspace.paths)):
         workspace.index.create()
         workspace.review()
         workspace.jobs.start("update", functools.partial(tasks.update, workspace, workspace.paths))

@@ -1,11 +1,12 @@
 """The work that changes the index. Each function is the body of a job."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import motifind
+from motifind.media import addresses
+from motifind.media.reading import NothingReadableError
 from motifind.report.page import counted
 from motifind.web import unfinished
 from motifind.web.jobs import Job
@@ -27,11 +28,9 @@ def update(space: Workspace, paths: Sequence[str], job: Job) -> None:
     with _resumable(space, job):
         try:
             changes = space.index.add(paths, progress=job.progress, cancelled=job.stop.is_set)
-        except motifind.InputError as error:
-            if not (skipped := getattr(error, "skipped", ())):
-                raise
-            job.skipped = skipped
-            raise motifind.InputError(f"No picture could be read, of {counted(len(skipped), 'file')}.") from None
+        except NothingReadableError as error:
+            job.skipped = error.skipped
+            raise motifind.InputError("No picture could be read." if error.skipped else str(error)) from None
     job.skipped, job.lost = changes.skipped, _still_listed(changes.skipped, space.review().collection)
     job.message = _told(changes, bool(job.lost))
     _discover_if_quick(space, job)
@@ -111,9 +110,8 @@ def _aside(space: Workspace) -> Iterator[None]:
 def _still_listed(skipped: Sequence[motifind.Skipped], collection: motifind.Collection) -> tuple[str, ...]:
     """The files of the collection that were skipped, or that lie in a folder that was."""
     paths = {file.path for file in skipped}
-    folders = tuple(f"{path}{separator}" for path in paths for separator in {os.sep, "/"})
     files = {picture.image or "" for picture in collection.ids} if paths else set()
-    return tuple(sorted(file for file in files if file in paths or file.startswith(folders)))
+    return tuple(sorted(file for file in files if not paths.isdisjoint(addresses.ancestry(file))))
 
 
 def _told(changes: motifind.Changes, lost: bool) -> str:

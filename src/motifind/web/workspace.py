@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import secrets
 import threading
 from collections.abc import Sequence
@@ -12,11 +11,12 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 import motifind
+from motifind.media.addressed import status_of
+from motifind.media.sources import source_of
 from motifind.web.jobs import Jobs
 from motifind.web.uploads import Uploads
 
 ADDED = "added"  # the folder, inside the index's, for pictures that were added in the app
-GONE = "That picture is no longer in the collection; choose another."
 
 
 class Workspace:
@@ -48,9 +48,7 @@ class Workspace:
         """The only way from a request to a file: a catalogue id, or an upload's."""
         if identity.startswith("u"):
             return self.uploads.get(identity).picture
-        with contextlib.suppress(KeyError, ValueError):
-            return self.review().collection[int(identity)].picture
-        raise HTTPException(404, GONE)
+        return _listed(self.review().collection, identity)
 
     def successor(self, identity: str) -> str:
         """The id that a picture has now. An update gives it another when its file's content has changed."""
@@ -61,18 +59,21 @@ class Workspace:
         return identity
 
     def on_disk(self, identity: str) -> tuple[motifind.Picture, str]:
-        """A picture whose pixels are to be read, and its file's version. Nothing is kept of an earlier version."""
-        picture, version = self.picture(identity), ""
+        """A picture as its file holds it now, and that file's version. Nothing is kept of an earlier version."""
         if identity.startswith("u"):
-            return picture, identity
-        collection = self.review().collection
-        with contextlib.suppress(OSError):  # reading it gives the reason, unless it is no local file
-            status = os.stat(picture.image or "")  # noqa: PTH116 (it may be an address)
-            version = f"{status.st_size}-{status.st_mtime_ns}"
-        version += collection[int(identity)].digest
+            return self.picture(identity), identity
+        picture, version = _listed(collection := self.review().collection, identity), None
+        if changed := collection.changed(picture):
+            version = "missing"
+            with contextlib.suppress(OSError, motifind.InputError):
+                version = status_of(source_of(picture.image or "")).stamp
+        version = version or collection[int(identity)].digest
         if self._versions.setdefault(picture.image, version) != version:
             self._versions[picture.image] = version
             self._forget_pixels()
+        if changed:
+            with contextlib.suppress(motifind.InputError):  # asking for its pixels gives the reason
+                picture = self._reread(picture.image, picture.page, picture.time)
         return picture, version
 
     def is_added(self, picture: motifind.Picture) -> bool:
@@ -90,8 +91,15 @@ class Workspace:
 
     def _forget_pixels(self) -> None:
         self.viewer = motifind.Viewer()
+        self._reread = functools.lru_cache(8)(self.viewer.picture)
         self.lens = functools.lru_cache(2)(motifind.Lens)
         self.clones = functools.lru_cache(8)(self.viewer.clones)
+
+
+def _listed(collection: motifind.Collection, identity: str) -> motifind.Picture:
+    with contextlib.suppress(KeyError, ValueError):
+        return collection[int(identity)].picture
+    raise HTTPException(404, "That picture is no longer in the collection; choose another.")
 
 
 def _of(request: Request) -> Workspace:

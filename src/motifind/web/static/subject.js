@@ -40,7 +40,7 @@ function headOf(section, picture) {
     added && button("Remove from the collection", () => takeOut(id, section)),
     ...others.map(([other, label]) => link(label, address(other, id))),
   ];
-  const stale = "This file has changed since it was indexed. It is shown as it is now.";
+  const stale = "This file has changed or gone since it was indexed.";
   return [
     el("header.masthead", {}, el("div", {}, back, el("h1", {}, name), held), el("div.controls", {}, controls)),
     changed &&
