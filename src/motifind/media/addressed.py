@@ -6,9 +6,15 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Self, cast
+from typing import Any, BinaryIO, NamedTuple, Self, cast
 
+from motifind.arrays import Array
 from motifind.media import addresses
+from motifind.media.formats import File
+from motifind.results import Picture
+
+Sizing = Callable[[float, float], tuple[int, int]]
+Decode = Callable[[File, Sizing], tuple[Picture, Array]]
 
 
 class Status(NamedTuple):
@@ -36,6 +42,15 @@ class Addressed(ABC):
     def __str__(self) -> str:
         return self.address
 
+    def __getstate__(self) -> tuple[dict[str, Any], str]:
+        """Credentials that were given in the address go along to a worker."""
+        return vars(self), addresses.with_credentials((addresses.canvas_of(self.address) or [self.address])[0])
+
+    def __setstate__(self, state: tuple[dict[str, Any], str]) -> None:
+        vars(self).update(state[0])
+        if addresses.is_remote(state[1]):
+            addresses.public(state[1])
+
     @property
     def suffix(self) -> str:
         return addresses.suffix(self.address)
@@ -52,8 +67,16 @@ class Addressed(ABC):
         """What recognises its content under another name."""
         return _sha256(self)
 
-    def fetch(self, sizing: Callable[[float, float], tuple[int, int]]) -> None:  # noqa: B027
+    def fetch(self, sizing: Sizing) -> None:  # noqa: B027
         """Download now whatever reading it at this size will need."""
+
+
+class Composed(Addressed):
+    """A source that is one picture, and no file: it is put together from files at the size that is wanted."""
+
+    @abstractmethod
+    def shown(self, sizing: Sizing, decode: Decode) -> tuple[Picture, Array]:
+        """The picture with its RGB pixels."""
 
 
 def status_of(source: Path | Addressed) -> Status:

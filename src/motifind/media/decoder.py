@@ -14,6 +14,7 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.media import depth, images, limits, stills, stripping
+from motifind.media.addressed import Composed
 from motifind.media.failures import decoding
 from motifind.media.formats import JPEG_XL, PDF, RAW, SVG, VIDEO, File, content_of, opened
 from motifind.media.sizes import working_size
@@ -29,6 +30,9 @@ def read(source: File | InMemory, sizing: images.Sizing = working_size) -> Itera
     if isinstance(source, InMemory):
         yield _in_memory(source, sizing)
         return
+    if isinstance(source, Composed):
+        yield source.shown(sizing, _first)
+        return
     with decoding(name := str(source)), opened(source) as (stream, kind):
         if kind in _SINGLE:
             yield _single(stream, name, kind, sizing)
@@ -42,7 +46,7 @@ def read_at(
     source: File | InMemory, page: int | None = None, time: float | None = None, sizing: images.Sizing = working_size
 ) -> tuple[Picture, Array]:
     """One page, or the frame on screen at a time in seconds. By default, the first picture that `read` gives."""
-    return next(read(source, sizing)) if page is None and time is None else _at(source, page, time, sizing)
+    return _first(source, sizing) if page is None and time is None else _at(source, page, time, sizing)
 
 
 def pixels_of(picture: Picture, source: File | InMemory, sizing: images.Sizing = working_size) -> Array:
@@ -59,7 +63,7 @@ def seconds(source: File) -> float:
 
 def plain_copy(picture: Picture, source: File | InMemory) -> tuple[str, bytes] | None:
     """The suffix and the bytes, less all tags, of a file that other programs can take as it is; otherwise None."""
-    if isinstance(source, InMemory):
+    if isinstance(source, InMemory | Composed):
         return None
     with decoding(source), opened(source) as (stream, kind), images.library_settings:
         if not stills.is_plain(stream, kind, (picture.width, picture.height)):
@@ -67,12 +71,16 @@ def plain_copy(picture: Picture, source: File | InMemory) -> tuple[str, bytes] |
         return stripping.SUFFIXES[kind], stripping.stripped(content_of(stream), kind)
 
 
+def _first(source: File | InMemory, sizing: images.Sizing) -> tuple[Picture, Array]:
+    return next(read(source, sizing))
+
+
 def _at(
     source: File | InMemory, page: int | None, time: float | None, sizing: images.Sizing, keyframe: bool = False
 ) -> tuple[Picture, Array]:
-    if isinstance(source, InMemory):
+    if isinstance(source, InMemory | Composed):
         _check_place("", page, time)
-        return _in_memory(source, sizing)
+        return _first(source, sizing)
     with decoding(name := str(source)), opened(source) as (stream, kind):
         _check_place(kind, page, time)
         found: tuple[Picture, Array]

@@ -10,7 +10,7 @@ from typing import TypeVar
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.runner import Runner
-from motifind.media import decoder
+from motifind.media import decoder, downloads
 from motifind.media.images import Sizing
 from motifind.media.sharing import shared_map
 from motifind.media.sizes import working_size
@@ -18,6 +18,7 @@ from motifind.media.sources import Source, name_of
 from motifind.results import Picture, Skipped
 
 R = TypeVar("R")
+AHEAD = 16  # downloads for each thread, before their turn
 Task = Callable[[Source, Picture, Array], R]
 
 
@@ -32,7 +33,9 @@ def each_source(
     threads = runner.executor is None or isinstance(runner.executor, ThreadPoolExecutor)
     share = functools.partial(shared_map, runner, abandoned) if threads else map
     try:
-        yield from runner.map(functools.partial(_read, task, sizing, share), sources, stage)
+        results = runner.map(functools.partial(_read, task, sizing, share), sources, stage)
+        ahead = AHEAD * runner.workers if threads and len(sources) > 1 else 0
+        yield from downloads.overlapped(results, [[source] for source in sources], ahead, sizing)
     finally:
         abandoned.set()
 

@@ -12,9 +12,11 @@ import xxhash
 from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.execution.runner import Runner
+from motifind.media import downloads
 from motifind.media.addressed import Addressed, digest_of, status_of
 from motifind.media.failures import parsing
 from motifind.media.reading import each_source
+from motifind.media.sizes import working_size
 from motifind.media.sources import Source
 from motifind.results import Picture, Skipped
 from motifind.retrieval.scheme import Arrays, Scheme
@@ -73,6 +75,7 @@ def ingest(index: Path, scheme: Scheme, runner: Runner, jobs: Sequence[Job]) -> 
     The idle threads of `runner` help with a long file.
     """
     files, skipped, columns = [], [], list[Arrays]()
+    downloads.start((job.source for job in jobs), working_size)
     for source, seen, known, held in jobs:
         try:
             with parsing():

@@ -2,12 +2,13 @@
 
 import contextlib
 import functools
-import os
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from motifind.media import addresses, folders
+from motifind.media.remote import Remote
+from motifind.media.sources import source_of
 from motifind.storage.known import Known, Sighting
 
 AWAY = "It is missing or empty."
@@ -78,8 +79,8 @@ class _Judge:
 
     def listed(self, root: str, file: str) -> Verdict:
         """For a member, an object or a canvas, the listing is the evidence."""
-        if os.path.isdir(root):  # noqa: PTH112 (a folder's listing passes over the archives in it)
-            return False
+        if root != self._known[file].seen.via and not isinstance(source_of(file), Remote):
+            return False  # a folder's listing passes over the archives and manifests in it
         if root not in self._found.roots:
             return root, AWAY
         return self._found.complete or addresses.parent(file) in self._occupied

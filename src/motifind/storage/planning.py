@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from motifind.errors import InputError
-from motifind.media import folders
+from motifind.media import archives, folders
 from motifind.media.addressed import Addressed, digest_of, status_of
 from motifind.media.sources import InMemory, gather, source_of
 from motifind.results import Skipped
@@ -39,6 +39,8 @@ class Plan:
 def plan_update(roots: Sequence[str], known: Mapping[str, Known], lost: Collection[str]) -> Plan:
     """Files are read only if they are new, touched or `lost`, and dropped only if they vanished from under `roots`."""
     names, folder_of = Names(), functools.cache(folders.folder_identity)
+    untouched = _untouched_archives(roots, known)
+    roots = [root for root in roots if root not in untouched]
     sources, skipped = gather(roots)
     listed = {str(s): (s, _sighting(s, folder_of)) for s in sources if not isinstance(s, InMemory)}
     present = {address: seen for address, (_, seen) in listed.items() if seen}
@@ -72,11 +74,19 @@ def plan_update(roots: Sequence[str], known: Mapping[str, Known], lost: Collecti
         moved={known[origin].id: to for origin, to in moved.items()},
         restated={known[a].id: (a, seen) for a, seen in same.items() if seen != known[a].seen},
         vanished=sorted(known[address].id for address in gone - moved.keys()),
-        unchanged=len(same),
+        unchanged=len(same) + sum(untouched.values()),
         roots=occupied,
         absent=list(absent),
         skipped=_with_reasons(skipped, absent),
     )
+
+
+def _untouched_archives(roots: Sequence[str], known: Mapping[str, Known]) -> dict[str, int]:
+    """Those that need not even be listed, each with the count of its pictures."""
+    stamps: dict[str | None, list[str]] = {root: [] for root in roots if archives.is_archive(root)}
+    for row in known.values() if stamps else ():
+        stamps.get(row.seen.via, []).append(row.seen.stamp)
+    return {root: len(own) for root, own in stamps.items() if root and archives.is_held_whole(source_of(root), own)}
 
 
 def _with_reasons(skipped: Sequence[Skipped], absent: Mapping[str, str]) -> list[Skipped]:

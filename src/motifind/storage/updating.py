@@ -9,8 +9,9 @@ from pathlib import Path
 
 from motifind.errors import InputError, StorageError
 from motifind.execution.runner import Runner
-from motifind.media import addresses
+from motifind.media import addresses, downloads
 from motifind.media.reading import nothing_readable
+from motifind.media.sizes import working_size
 from motifind.results import Json, Skipped
 from motifind.retrieval.scheme import Scheme
 from motifind.storage import catalogue, listing, moving, planning, recording, repair, upkeep
@@ -134,7 +135,10 @@ def _read(
     read, skipped = list[ReadFile](), list[Skipped]()
     runner.report("Indexing", 0, len(jobs))
     task = functools.partial(ingest, index, scheme, runner.nested())
-    for count, batch in enumerate(runner.map(task, list(_batches(jobs))), 1):
+    batches = list(_batches(jobs))
+    ahead = 2 * runner.workers + 1 if runner.nested() is runner else 0  # a cluster's workers download for themselves
+    sources = [[job.source for job in batch] for batch in batches]
+    for count, batch in enumerate(downloads.overlapped(runner.map(task, batches), sources, ahead, working_size), 1):
         recording.record(index, batch)
         read += batch.files
         skipped += batch.skipped
