@@ -127,9 +127,21 @@ def test_the_levels_of_a_tiff_are_one_picture_and_smaller_pages_are_not(tmp_path
         for page in (*(np.asarray(Image.fromarray(SCENE).reduce(step)) for step in steps), other):
             file.write(page, metadata=None)
     read = list(decoder.read(path))
-    assert [picture.page for picture, _ in read] == [1, 2]
+    assert [picture.page for picture, _ in read] == [steps.index(1) + 1, len(steps) + 1]
     for (picture, pixels), page in zip(read, (SCENE, other), strict=True):
         assert np.array_equal(pixels, page) and np.array_equal(decoder.pixels_of(picture, path), page)
+
+
+def test_a_smaller_page_that_is_only_as_faint_as_its_neighbour_is_kept(tmp_path):
+    first, second = (Image.fromarray(100 + clutter(seed, (320, 240)) // 8) for seed in (1, 2))
+    first.save(path := tmp_path / "a.tif", save_all=True, append_images=[second.reduce(2)])
+    assert [picture.page for picture, _ in decoder.read(path)] == [1, 2]
+
+
+def test_a_pyramid_has_no_page_number_but_its_levels_can_be_asked_for(tmp_path):
+    path = save(SCENE, tmp_path / "a.tif", save_all=True, append_images=[Image.fromarray(SCENE).reduce(2)])
+    assert [picture.page for picture, _ in decoder.read(path)] == [None]
+    assert decoder.read_at(path, page=2)[0].width == 160
 
 
 @pytest.mark.parametrize(("suffix", "orientation"), [("tif", 1), ("tif", 6), ("png", 1), ("png", 6)])
