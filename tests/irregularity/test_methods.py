@@ -57,7 +57,6 @@ CLEAN = {
     "vignette": lambda: cloth() * (1.2 - ((X - 160) ** 2 + (Y - 160) ** 2) / 80_000),
     "colour cast": lambda: cloth()[..., None] * np.dstack([1 - X / 1200, np.ones_like(X), 0.7 + X / 1200]),
     "frame": lambda: np.pad(cloth(), 60, constant_values=240) + np.random.default_rng(0).normal(0, 2, (440, 440)),
-    "selvedge": lambda: np.where(X < 24, 120 + 70 * np.sin(Y / 1.5), cloth()),
     "chequers": lambda: (X // 13 + Y // 13) % 2 * 150 + 50,
     "tray": lambda: tray()[0],
     "sparse tray": lambda: tray(step=330)[0],

@@ -20,8 +20,9 @@ INCOMPLETE = 1
 @options.out
 @options.as_json
 @options.export
+@option("--reference", multiple=True, metavar="PATH", help="Good pictures, which say what is normal. Repeatable.")
 @option("--sensitivity", default=1.0, show_default=True, help="More marks fainter flaws, and more clean pictures.")
-@option("--box", metavar="X0,Y0,X1,Y1", help="Inspect only this part of each picture.")
+@option("--box", metavar="X0,Y0,X1,Y1", help="Look only at this part of each picture.")
 @option("--fail-on-find", is_flag=True, help="Exit 3 if anything is marked, or else 1 if any picture was not judged.")
 @options.features
 @options.seed
@@ -33,6 +34,7 @@ def irregular(
     out: Path | None,
     as_json: bool,
     export: tuple[str, ...],
+    reference: tuple[str, ...],
     sensitivity: float,
     box: str | None,
     fail_on_find: bool,
@@ -42,12 +44,13 @@ def irregular(
     method: str | None,
     **published: Any,
 ) -> None:
-    """Mark the odd spot in each picture of something repetitive."""
+    """Mark the odd spot in something repetitive, or against good pictures."""
     constants = options.partition_constants(PUBLISHED, **published)
     output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
         found = motifind.irregular(
             paths,
+            reference=reference or None,
             method=method or Method.DEFAULT,
             features=features,
             sensitivity=sensitivity,

@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 
 from motifind.arrays import Array
-from motifind.irregularity.elsewhere import distances_elsewhere
-from motifind.irregularity.surface import Surface, blurred
+from motifind.irregularity.lines import along_strokes
+from motifind.irregularity.surface import Surface, blurred, cell_peaks
 
 SAMPLE = 3000  # cells that a covariance is estimated from
 USUAL_SHARE = 0.9  # of them: the rest may be flaws, and are left out of it
 ENERGY_NOISE = 0.05  # differences of a component's amplitude that mean nothing, however regular the picture
 COLOUR_NOISE = 0.01  # of the brightness: about the blotches that JPEG leaves
-REFERENCES = 1500  # cells that the others are matched against: more matches rarer details, and takes longer
-APART = 10  # cells between a place and its match, so that a flaw does not match itself
+WIDEST = 9  # pixels: a wider spot is left to a coarser scale
+STROKE_REACH = 7  # pixels each way: longer sees fainter cracks, but only straighter ones
+DEPTH_NOISE = 0.02  # of the brightness
 
 
 def detail(surface: Surface) -> Array:
@@ -25,12 +26,8 @@ def detail(surface: Surface) -> Array:
 
 def smoothness(surface: Surface) -> Array:
     """Places that lack the texture: glue, wear, blur."""
-    return 1 / np.sqrt(blurred(surface.energies.mean(2), 2) + ENERGY_NOISE)
-
-
-def tone(surface: Surface) -> Array:
-    """Spots that are darker or lighter than the texture ever is."""
-    return _departure(_whitened(_pooled(surface.tone, 0.7)[..., None], surface.noise))
+    capped = np.minimum(surface.energies.mean(2), 1.5)  # or the rim of a small patch would fill it
+    return 1 / np.sqrt(blurred(capped, 2) + ENERGY_NOISE)
 
 
 def colour(surface: Surface) -> Array:
@@ -38,20 +35,18 @@ def colour(surface: Surface) -> Array:
     return _departure(_whitened(_pooled(surface.colour, 0.7), COLOUR_NOISE))
 
 
-def mismatch(surface: Surface) -> Array:
-    """Neighbourhoods whose texture and colour recur nowhere else, even if each is common alone."""
-    parts = (
-        np.sqrt(cv2.pyrDown(surface.energies)) / ENERGY_NOISE,
-        cv2.pyrDown(surface.tone) / surface.noise,
-        cv2.pyrDown(surface.colour) / COLOUR_NOISE,
-    )
-    grid = _whitened(blurred(np.dstack(parts), 0.6), 0.5)
-    rows, columns, depth = grid.shape
-    xy = 2 * np.indices((rows, columns)).reshape(2, -1).T
-    references = np.random.default_rng(0).permutation(len(xy))[:REFERENCES]
-    apart = min(APART, max(rows, columns) - 2)
-    distances = distances_elsewhere(grid.reshape(-1, depth), xy, references, apart).reshape(rows, columns)
-    return cv2.pyrUp(distances, dstsize=surface.tone.shape[::-1]) + 1
+def relief(surface: Surface, sign: int) -> tuple[Array, Array]:
+    """Spots, and short strokes, that are darker than all round them: pits, cracks. With a `sign` of -1, lighter.
+
+    Depth is measured from the lower of a morphological closing and a local median. The closing follows a step, such as
+    the part's own edge, and the median keeps the gap between two bright lines of grain from passing for a crack.
+    """
+    plane, margin = sign * surface.smoothed, WIDEST // 2
+    framed = np.pad(plane, margin, constant_values=plane.min())  # so that what is open to the border is no pit
+    closed = cv2.morphologyEx(framed, cv2.MORPH_CLOSE, np.ones((WIDEST, WIDEST), np.uint8))
+    depth = np.maximum(np.minimum(closed[margin:-margin, margin:-margin], sign * surface.ground) - plane, 0)
+    spots, strokes = blurred(depth, 1.5, cv2.BORDER_CONSTANT), along_strokes(depth, STROKE_REACH)
+    return cell_peaks(spots) + DEPTH_NOISE, cell_peaks(strokes) + DEPTH_NOISE
 
 
 def _pooled(values: Array, sigma: float) -> Array:

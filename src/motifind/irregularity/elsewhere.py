@@ -1,4 +1,4 @@
-"""How far each descriptor is from its best match in another part of the same picture."""
+"""How far each descriptor is from its best match in another part of the picture, or in another picture."""
 
 import numpy as np
 
@@ -9,21 +9,29 @@ BLOCK = 128  # queries at a time, so that their distances stay in the cache
 NO_MATCH = 0x7F800000  # the bits of a float32 infinity
 
 
-def distances_elsewhere(descriptors: Array, xy: Array, references: Array, apart: float) -> Array:
-    """The distance from each of (n, d) `descriptors` to the nearest of those numbered in `references`.
+def distances_elsewhere(descriptors: Array, xy: Array, candidates: Array, their_xy: Array, apart: float) -> Array:
+    """The distance from each of (n, d) `descriptors` to the nearest of (m, d) `candidates`.
 
-    Only references more than `apart` away in x or y count. Where there is none, the distance is infinite.
+    Only candidates more than `apart` away in x or y count. Where there is none, the distance is infinite.
     """
-    squares, ones = np.einsum("ij,ij->i", descriptors, descriptors), np.ones(len(descriptors), np.float32)
-    queries = np.column_stack([descriptors, squares, ones])
-    targets = np.ascontiguousarray(np.column_stack([-2 * descriptors, ones, squares])[references].T)
-    places, target_places = np.ascontiguousarray(xy, np.float32), np.ascontiguousarray(xy[references].T, np.float32)
+    queries = np.column_stack([descriptors, _squares(descriptors), np.ones(len(descriptors), np.float32)])
+    targets = np.vstack([-2 * candidates.T, np.ones(len(candidates), np.float32), _squares(candidates)])
+    places, target_places = np.ascontiguousarray(xy, np.float32), np.ascontiguousarray(their_xy.T, np.float32)
     least = np.empty(len(queries), np.int32)
     for start in range(0, len(queries), BLOCK):
         block = slice(start, start + BLOCK)
         _least((queries[block] @ targets).view(np.int32), places[block], target_places, float(apart), least[block])
     distances: Array = np.sqrt(np.maximum(least.view(np.float32), 0))
     return distances
+
+
+def squared_distances(first: Array, second: Array) -> Array:
+    """(n, m), between the rows of two tables."""
+    return np.asarray(np.maximum(_squares(first)[:, None] + _squares(second) - 2 * first @ second.T, 0))
+
+
+def _squares(rows: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
 @kernel

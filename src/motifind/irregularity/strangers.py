@@ -9,6 +9,7 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.features.primitives import Extractor
 from motifind.irregularity.elsewhere import distances_elsewhere
+from motifind.irregularity.evidence import Evidence
 from motifind.irregularity.surface import blurred
 from motifind.media.sizes import PHOTO_PIXELS, primitive_budget
 
@@ -20,7 +21,6 @@ LEAST_FOOTPRINT = 1 / 32  # of the side: less follows small objects closer, and 
 GRID = 128  # cells along the side of the map
 WINDOWS = (1 / 50, 1 / 28)  # sigmas, as shares of the side, for small and large objects
 PRIOR = 8  # usual primitives added to each window: more asks more evidence of a stranger, and misses plainer ones
-UNMATCHED = 0.55  # the threshold, on the way from the picture's usual share of unmatched primitives to all of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +58,15 @@ class Repeats:
         cells: Array = np.clip(self.places[:, ::-1] * self._grid, 0, np.subtract(self._grid, 1)).astype(int)
         return cells
 
-    def heat(self, shape: tuple[int, int]) -> Array:
-        """The local share of unmatched primitives, in threshold units, as a map of `shape`."""
+    def strangers(self) -> Evidence:
+        """The local share of unmatched primitives: 0 is the picture's usual share, and 1 is all of them."""
         counts = np.zeros((*self._grid, 2), np.float32)
         np.add.at(counts, tuple(self._cells.T), np.c_[self.share - self.matched, np.ones(len(self.matched))])
         heat = np.zeros(self._grid, np.float32)
         for sigma in np.multiply(WINDOWS, GRID):
             excess, total = cv2.split(blurred(counts, sigma, cv2.BORDER_CONSTANT) * np.float32(2 * np.pi * sigma**2))
             heat = np.maximum(heat, excess / (total + PRIOR))
-        return cv2.resize(heat / (UNMATCHED * self.share), shape[::-1])
+        return Evidence.absolute("stranger", heat / self.share)
 
 
 def repeats_in(extractor: Extractor, rgb: Array) -> Repeats:
@@ -76,5 +76,5 @@ def repeats_in(extractor: Extractor, rgb: Array) -> Repeats:
     reduced = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
     found = extractor(reduced, primitive_budget(width, height))
     side = math.sqrt(width * height)
-    distances = distances_elsewhere(found.descriptors, found.xy, np.arange(len(found)), APART * side)
+    distances = distances_elsewhere(found.descriptors, found.xy, found.descriptors, found.xy, APART * side)
     return Repeats((found.xy + 0.5) / (width, height), found.sizes / side, distances < RADIUS, width / height)

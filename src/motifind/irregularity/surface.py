@@ -1,5 +1,7 @@
 """Dense primitives: a descriptor for each small cell of a picture, from filters that the picture itself supplies."""
 
+import functools
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -15,6 +17,7 @@ PATCHES = 4000  # sampled to learn the filters
 LIGHT_BLUR = 16  # pixels: slower changes of brightness are light; more keeps wider stains, and more shadows
 CAST_BLUR = 12  # cells: the same for colour, which light changes less
 TREND_SIGMA = 4  # pixels of the reduced copy on which those wide blurs are made: more is more exact, and slower
+GROUND = 19  # pixels: the side of the surroundings that a spot is compared with
 DARK = 12  # grey levels added before taking ratios, so that noise in the shadows is not magnified
 ROUNDING = 0.002  # of the brightness: contrast that rounding to 8 bits alone makes
 RIPPLE = 0.02  # of a pattern's contrast: the beats that sampling it makes; more hides them better, and faint flaws too
@@ -24,16 +27,25 @@ RIPPLE = 0.02  # of a pattern's contrast: the beats that sampling it makes; more
 class Surface:
     """A picture at one scale, in float32. The first cell starts `RIM` pixels in from the top left."""
 
-    plane: Array
-    """The evenly lit pixels."""
+    brightness: Array
+    """The logarithm of each pixel's, in which light adds and so leaves contrast as it is."""
     noise: float
     """Contrast that means nothing, as a share of the brightness."""
     energies: Array
     """(rows, columns, 24): the mean square of each principal component of the patches, about 1 on average."""
-    tone: Array
-    """(rows, columns): how much brighter than its surroundings a cell is, as a share."""
     colour: Array
     """(rows, columns, 2): red and blue against green, as shares of the brightness, less those of the surroundings."""
+
+    @functools.cached_property
+    def smoothed(self) -> Array:
+        return blurred(self.brightness, 0.7)
+
+    @functools.cached_property
+    def ground(self) -> Array:
+        """The local median of the brightness. OpenCV finds a wide one only for bytes."""
+        darkest, steps = math.log(DARK), 255 / math.log(255 / DARK + 1)
+        median = cv2.medianBlur(cv2.convertScaleAbs(self.smoothed, alpha=steps, beta=-darkest * steps), GROUND)
+        return np.asarray(median * np.float32(1 / steps) + np.float32(darkest))
 
 
 def cells_in(pixels: int) -> int:
@@ -51,7 +63,29 @@ def surface_of(rgb: Array, noise: float | None = None) -> Surface:
     energies = np.empty((cells_in(plane.shape[0]), cells_in(plane.shape[1]), PATCH * PATCH - 1), np.float32)
     _energies(plane, _whitening_filters(plane, noise), np.empty(CELL * energies.shape[1], np.float32), energies)
     colour = _colour(_cell_means(rgb).astype(np.float32))
-    return Surface(plane, noise, energies, _cell_means(blurred(plane, 1)), colour)
+    return Surface(log_brightness(rgb), noise, energies, colour)
+
+
+def log_brightness(rgb: Array) -> Array:
+    return cv2.log(np.add(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), DARK, dtype=np.float32))
+
+
+def chroma(rgb: Array) -> Array:
+    """Red and blue against green, as shares of the brightness, and fading where it is too dark to tell."""
+    shares: Array = (rgb[..., ::2] - rgb[..., 1:2]) / (rgb.mean(2, keepdims=True) + 3 * DARK)
+    return shares
+
+
+def cell_peaks(plane: Array) -> Array:
+    """The highest value in each cell."""
+    rows, columns = map(cells_in, plane.shape)
+    peaks = cv2.dilate(plane, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))
+    return peaks[RIM : RIM + CELL * rows : CELL, RIM : RIM + CELL * columns : CELL]
+
+
+def halved(rgb: Array) -> Array:
+    """Half the size, less the outermost pixels, in which mirroring would break the pattern."""
+    return cv2.merge([cv2.pyrDown(rgb[..., channel].astype(np.float32))[1:-1, 1:-1] for channel in range(3)])
 
 
 def evenly_lit(rgb: Array) -> Array:

@@ -1,13 +1,16 @@
-"""The cue of tokens: how far is each from its best matches elsewhere in the picture?"""
+"""The cues of tokens: how far is each from its best matches elsewhere in the picture?"""
 
-import cv2
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from motifind.arrays import Array
 from motifind.features.fusion import Blend
-from motifind.features.tokens import Tokens
-from motifind.irregularity.threshold import in_threshold_units
-from motifind.likeness.field import Field
+from motifind.irregularity.elsewhere import squared_distances
+from motifind.irregularity.evidence import Evidence, log_ratio, unevenness_of, weighed, without_edges
 
 BUDGET = 1024  # tokens: more sees smaller flaws, and takes longer
 APART = 6.0  # spacings between a token and its matches, so that a flaw does not match itself
@@ -16,35 +19,55 @@ RECURRING = 0.75  # the share of tokens that must have a match for the picture t
 DRIFT_DEGREE = 3  # of the polynomial in x and y that stands for the light, and for what a network knows of places
 POOLING = 0.8  # spacings: a sigma
 NOISE = 0.15  # of the radius: distances that mean nothing, however regular the picture
-STRANGER = 1.4  # radii from anything else, at which a place is odd however much the rest of the picture varies
-SPREADS, LEAST = 3.5, 1.4  # as for the other cues
 
 
-def unlike_heat(extractor: Blend, rgb: Array, shape: tuple[int, int]) -> Array | None:
-    """A map of `shape` in threshold units. None if too little of the picture recurs in it."""
-    field = Field.of(Tokens.extracted(extractor, rgb, BUDGET), (rgb.shape[1], rgb.shape[0]), extractor.radius)
-    gaps = _squared_distances(field.xy / np.float32(field.spacing))
+@dataclass(frozen=True, eq=False)
+class TokenGrid:
+    """A picture's tokens, with the nearest one at each cell of an even grid."""
+
+    places: Array
+    """(n, 2): x and y, in spacings."""
+    vectors: Array
+    """(n, d), in radii."""
+    nearest: Array
+    """(rows, columns) numbers of tokens."""
+
+    @classmethod
+    def of(cls, extractor: Blend, rgb: Array) -> Self | None:
+        """None if the extractor finds nothing."""
+        if not len(found := extractor(rgb, BUDGET)):
+            return None
+        spacing = math.sqrt(rgb[..., 0].size / len(found))
+        extent = np.divide(rgb.shape[:2], spacing)
+        grid = np.maximum(np.rint(extent), 1).astype(int)
+        cells = (np.indices(grid.tolist()).reshape(2, -1).T + 0.5) * extent / grid
+        places = (found.xy + 0.5) / np.float32(spacing)
+        nearest = squared_distances(cells[:, ::-1], places).argmin(1).reshape(grid)
+        return cls(places, found.descriptors / np.float32(extractor.radius), nearest)
+
+
+def token_evidence(extractor: Blend, rgb: Array) -> Iterator[Evidence]:
+    """Nothing if too little of the picture recurs in it."""
+    if (tokens := TokenGrid.of(extractor, rgb)) is None:
+        return
+    gaps = squared_distances(tokens.places, tokens.places)
     elsewhere = gaps >= APART**2
-    if not len(field) or elsewhere.sum(1).min() < MATCHES:
-        return None
-    nearest = np.sqrt(np.where(elsewhere, _squared_distances(field.vectors), np.inf).min(1)) / extractor.radius
+    if elsewhere.sum(1).min() < MATCHES:
+        return
+    nearest = np.sqrt(np.where(elsewhere, squared_distances(tokens.vectors, tokens.vectors), np.inf).min(1))
     if (nearest <= 1).mean() < RECURRING:
-        return None
+        return
     pooling = np.exp(-np.minimum(gaps / POOLING**2, 60) / 2)
     pooling /= pooling.sum(1, keepdims=True)
-    squares = np.where(elsewhere, _squared_distances(pooling @ _without_drift(field)), np.inf)
+    pooled = pooling @ _without_drift(tokens)
+    squares = np.where(elsewhere, squared_distances(pooled, pooled), np.inf)
     distances = np.sqrt(np.partition(squares, MATCHES - 1)[:, :MATCHES].mean(1))
-    unusual = in_threshold_units(field.painted(distances + NOISE * extractor.radius), SPREADS, LEAST)
-    unmatched = field.painted((pooling @ nearest - 1) / (STRANGER - 1))
-    return cv2.resize(np.maximum(unusual, unmatched), shape[::-1])
+    excess = log_ratio(distances[tokens.nearest] + NOISE)
+    yield Evidence(*weighed({"unusual token": without_edges(excess)}, unevenness_of(excess), None))
+    yield Evidence.absolute("unmatched token", (pooling @ nearest - 1)[tokens.nearest])
 
 
-def _without_drift(field: Field) -> Array:
-    x, y = (2 * field.xy / field.size - 1).T
+def _without_drift(tokens: TokenGrid) -> Array:
+    x, y = (2 * tokens.places / tokens.nearest.shape[::-1] - 1).T
     terms = np.stack([x**a * y**b for a in range(DRIFT_DEGREE + 1) for b in range(DRIFT_DEGREE + 1 - a)], 1)
-    return np.asarray(field.vectors - terms @ (np.linalg.pinv(terms) @ field.vectors), np.float32)
-
-
-def _squared_distances(points: Array) -> Array:
-    squares = np.einsum("ij,ij->i", points, points)
-    return np.asarray(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0))
+    return np.asarray(tokens.vectors - terms @ (np.linalg.pinv(terms) @ tokens.vectors), np.float32)

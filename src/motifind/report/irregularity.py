@@ -16,7 +16,7 @@ def tally(found: Inspections) -> str:
     return f"{counted(len(found.images), 'picture')}: {', '.join(f'{n:,} {verdict}' for n, verdict in counts if n)}"
 
 
-def irregularity_page(found: Inspections, page: Page) -> str:
+def irregularity_page(found: Inspections, references: int, page: Page) -> str:
     """The HTML. The judged pictures that are not drawn are listed."""
     judged = [image for image in found.images if not image.reason]
     drawn = page.limit(max(FIGURES, len(found.having(Verdict.IRREGULAR))), 6)
@@ -33,6 +33,7 @@ def irregularity_page(found: Inspections, page: Page) -> str:
     return page.render(
         "irregularity.html",
         found.pictures,
+        references=references,
         tally=tally(found),
         figures=list(page.runner.map(figure, range(len(judged[:drawn])), "Drawing")),
         listed=judged[drawn : page.limit(len(judged), drawn + 20)],
