@@ -62,9 +62,11 @@ class File(Protocol):
 def opened(file: File) -> Iterator[tuple[BinaryIO, str]]:
     """A file's bytes, and its format. Raises `InputError` if it cannot be opened, or is in no known format."""
     with contextlib.ExitStack() as stack:
+        if isinstance(file, Path):
+            with parsing(ValueError):  # for a name that no file can have
+                if not stat.S_ISREG(file.stat().st_mode):  # opening a pipe would never return
+                    raise InputError("It is not a regular file.")
         with parsing():
-            if isinstance(file, Path) and not stat.S_ISREG(file.stat().st_mode):  # opening a pipe would never return
-                raise InputError("It is not a regular file.")
             stream = stack.enter_context(file.open("rb"))
             head = stream.read(_HEAD)
             stream.seek(0)
