@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import numpy as np
 import pytest
@@ -48,7 +49,9 @@ def test_records_and_exports_hold_the_confirmed_instances(index, truth, tmp_path
     assert sorted((r["image"], r["name"]) for r in found.records()) == [(path, "query-2") for path in truth]
     folder = found.export("coco,yolo,csv,masks,crops", tmp_path)
     with (folder / "regions.csv").open(encoding="utf-8-sig") as file:
-        assert sorted(row["image"] for row in csv.DictReader(file)) == list(truth)
+        assert sorted(row["image"] for row in csv.DictReader(file)) == [
+            os.path.relpath(path, os.path.commonpath(truth)) for path in truth
+        ]
     assert len(json.loads((folder / "coco.json").read_text())["annotations"]) == 3
     crops = [np.asarray(Image.open(path).resize((130, 130)), int) for path in folder.glob("crops/*/*.png")]
     assert len(crops) == 3 and all(np.abs(crop - photo("astronaut")).mean() < 15 for crop in crops)
