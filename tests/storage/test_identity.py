@@ -14,7 +14,7 @@ from motifind.media import decoder
 from motifind.media.sources import gather
 from motifind.retrieval.scheme import CodeScheme
 
-posix = pytest.mark.skipif(os.name == "nt", reason="it needs links, or the time at which an inode changed")
+posix = pytest.mark.skipif(os.name == "nt", reason="it needs links")
 
 
 def lookalike(seed, path, like):
@@ -33,7 +33,6 @@ def scans(tmp_path):
     return index, paths
 
 
-@posix
 def test_other_content_under_a_known_name_size_and_time_is_read(scans):
     index, (path, *_) = scans
     lookalike(30, path, path)

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, BinaryIO, NamedTuple, Self, cast
 
 from motifind.arrays import Array
 from motifind.media import addresses
+from motifind.media.change_time import change_time
 from motifind.media.formats import File
 from motifind.results import Picture
 
@@ -25,9 +25,10 @@ class Status(NamedTuple):
     """While it stays the same, so does the content. Another stamp may still have the same content."""
 
     @classmethod
-    def of(cls, status: os.stat_result) -> Self:
-        """Programs can set a file's time of modification, but neither its inode nor when that last changed."""
-        return cls(status.st_size, f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}")
+    def of(cls, path: Path) -> Self:
+        """Of a file on this machine. Another file in its place has another inode."""
+        status = path.stat()
+        return cls(status.st_size, f"{status.st_size}:{status.st_mtime_ns}:{change_time(path, status)}:{status.st_ino}")
 
 
 class Addressed(ABC):
@@ -81,7 +82,7 @@ class Composed(Addressed):
 
 def status_of(source: Path | Addressed) -> Status:
     """Raises `OSError` or `InputError` if the source is out of reach."""
-    return Status.of(source.stat()) if isinstance(source, Path) else source.status()
+    return Status.of(source) if isinstance(source, Path) else source.status()
 
 
 def digest_of(source: Path | Addressed) -> str:

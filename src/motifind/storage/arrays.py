@@ -62,7 +62,7 @@ def write(index: Path, kind: str, arrays: Mapping[str, Sequence[Array]]) -> Reco
 def stamp(index: Path, name: str) -> str | None:
     """Changes whenever a program writes to the file, or replaces it. None if it is missing."""
     with contextlib.suppress(FileNotFoundError):
-        return Status.of((index / FOLDER / name).stat()).stamp
+        return Status.of(index / FOLDER / name).stamp
     return None
 
 

@@ -37,7 +37,7 @@ def exists(index: Path) -> bool:
 
 def create(index: Path, method: str, extractor: str, spelling: Sequence[str]) -> None:
     """Make an empty index, in one transaction. `spelling` names its features as a caller would."""
-    schema = Path(__file__).with_name("schema.sql").read_text()
+    schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
     with (
         _explained(index),
         contextlib.closing(sqlite3.connect(index / CATALOGUE, timeout=PATIENCE, isolation_level=None)) as db,
@@ -100,11 +100,11 @@ def sole_writer(index: Path) -> Iterator[None]:
                 yield
             except BaseException:
                 if first:
-                    _discard_if_empty(index, made)
+                    _discard_if_empty(index, made, lock)
                 raise
 
 
-def _discard_if_empty(index: Path, made: list[Path]) -> None:
+def _discard_if_empty(index: Path, made: list[Path], lock: Connection) -> None:
     """Delete an index that has no files, and those of the folders `made` for it that hold nothing else."""
     with contextlib.suppress(StorageError, OSError):
         if exists(index):
@@ -113,8 +113,10 @@ def _discard_if_empty(index: Path, made: list[Path]) -> None:
                     return
         arrays.sweep(index, ())
         mirrors.delete(index)
-        for name in (CATALOGUE, LOCK):
-            (index / name).unlink(missing_ok=True)
+        (index / CATALOGUE).unlink(missing_ok=True)
+        if os.name == "nt":  # it deletes no open file, and so none that another writer has just locked
+            lock.close()
+        (index / LOCK).unlink()
         for folder in (index / arrays.FOLDER, *made):
             folder.rmdir()
 
