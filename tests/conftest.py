@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,15 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix: needs links, pipes, signals, file modes or limits that Windows lacks")
+
+
+def pytest_runtest_setup(item):
+    if os.name == "nt" and item.get_closest_marker("posix"):
+        pytest.skip("Windows lacks what it needs")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """What the tests of indexes share: small collections, and commands that stop at a chosen step."""
 
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ from motifind.storage import arrays, snapshot
 SMALL = (160, 120)
 
 KILLED = """
-import os, pkgutil, signal, sys, itertools
+import os, pkgutil, sys, itertools
 from motifind.cli import main
 setup, owner, name, nth = sys.argv[1:5]
 exec(setup)
@@ -22,7 +21,7 @@ step = getattr(owner, name)
 def fatal(*arguments, **options):
     result = step(*arguments, **options)
     if next(calls) == int(nth):
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
     return result
 setattr(owner, name, fatal)
 del sys.argv[1:5]
@@ -89,9 +88,9 @@ def array_files(index, kind=""):
 
 
 def killed_after(step, nth, *words, setup=""):
-    """Run a command in a process that gets SIGKILL as the `nth` call of the function `step` returns."""
+    """Run a command in a process that ends, with no cleaning up, as the `nth` call of the function `step` returns."""
     done = subprocess.run([sys.executable, "-c", KILLED, setup, *step.rsplit(".", 1), str(nth), *map(str, words)])
-    assert done.returncode == -signal.SIGKILL
+    assert done.returncode == 9
 
 
 def tag(path):

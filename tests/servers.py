@@ -5,6 +5,7 @@ import hashlib
 import io
 import json
 import re
+import socketserver
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,15 +18,21 @@ class Site(ThreadingHTTPServer):
 
     daemon_threads = True
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self, host="127.0.0.1", tls=None):
         super().__init__((host, 0), _Handler)
-        self.url = f"http://{host}:{self.server_port}"
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.url = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         self.files, self.pictures, self.infos = {}, {}, {}
         self.script = collections.defaultdict(list)
         """Answers that come first: a status with headers, or "cut" for half of the body."""
         self.asked, self.sends_parts, self.latency = [], True, 0
         self.busy, self.busiest = set(), 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def server_bind(self):
+        """Without looking up its own name."""
+        socketserver.TCPServer.server_bind(self)
+        self.server_port = self.server_address[1]
 
     def __exit__(self, *_):
         self.shutdown()

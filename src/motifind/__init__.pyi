@@ -6,6 +6,7 @@ from .api.findings import Discovery as Discovery
 from .api.index import Index as Index
 from .api.index import IndexInfo as IndexInfo
 from .api.irregularity import Irregularity as Irregularity
+from .api.irregularity import References as References
 from .api.irregularity import irregular as irregular
 from .api.queries import Query as Query
 from .api.queries import read_queries as read_queries

@@ -1,9 +1,14 @@
 import logging
+import shutil
+import socket
+import ssl
+import subprocess
 import time
 
 import numpy as np
 import pytest
 from indexes import album
+from servers import Site
 
 import motifind
 from motifind.media import addresses, decoder, downloads, http, patience
@@ -68,6 +73,40 @@ def test_a_picture_needs_no_suffix(site, photos):
     site.files["/view"] = photos[0].read_bytes()
     [source], _ = gather(f"{site.url}/view?id=3")
     assert decoder.read_at(source)[0].image == f"{site.url}/view?id=3"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="there is no openssl on PATH")
+def test_https_checks_the_certificate_against_the_name(photos, tmp_path, monkeypatch):
+    pem, tls = tmp_path / "site.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    request = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=t -addext subjectAltName=DNS:localhost"
+    )
+    subprocess.run(["openssl", *request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    tls.load_cert_chain(pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    monkeypatch.setattr(
+        socket, "getaddrinfo", lambda _, port, *a, **k: [(socket.AF_INET, 1, 6, "", ("127.0.0.1", port))]
+    )
+    with Site(tls=tls) as site:
+        [url] = served(site, photos[:1])
+        assert decoder.read_at(source_of(url.replace("127.0.0.1", "localhost")))[0].width == 160
+        with pytest.raises(motifind.InputError, match="mismatch"):
+            decoder.read_at(source_of(url))
+
+
+def test_a_proxy_gets_the_requests_for_other_networks(site, photos, monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def only_loopback(host, *arguments, **options):
+        if host != "127.0.0.1":
+            raise socket.gaierror
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    monkeypatch.setenv("http_proxy", site.url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    site.files["http://pictures.invalid/a.jpg"] = photos[0].read_bytes()
+    assert decoder.read_at(source_of("http://pictures.invalid/a.jpg"))[0].width == 160
 
 
 def test_credentials_reach_the_server_and_nothing_else(site, photos, tmp_path, caplog):

@@ -79,7 +79,7 @@ def test_a_damaged_segment_waits_for_files_that_are_away(index, photos, tmp_path
     assert index.add().updated == 4 and finds_itself(index, photos[3])
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows keeps a mapped file from being altered")
+@pytest.mark.posix
 def test_damage_under_an_open_index_is_noticed(index, photos):
     assert finds_itself(index, photos[0])
     flip(array_files(index, "segment")[0])

@@ -2,7 +2,6 @@ import contextlib
 import ctypes
 import functools
 import os
-import resource
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +16,8 @@ PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 
 def files_up_to(size):
+    import resource
+
     return functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
 
 
@@ -61,6 +62,7 @@ def test_a_kill_inside_a_transaction_is_rolled_back(index, photos, tmp_path, mon
     assert_resumes(index, photos, monkeypatch)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(("room", "files"), [(1, 4), (7, 40)], ids=["at once", "while merging"])
 def test_a_full_disk_leaves_a_whole_state_and_resumes(index, cli, tmp_path, monkeypatch, room, files):
     paths = album(tmp_path / "photos", range(40))
@@ -140,7 +142,9 @@ def test_another_database_under_our_name_is_left_alone(photos, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "limit"), [("absent", None), ("photos", 1000), ("photos", 70_000)], ids=["typo", "full", "nearly full"]
+    ("source", "limit"),
+    [("absent", None), *(pytest.param("photos", limit, marks=pytest.mark.posix) for limit in (1000, 100_000))],
+    ids=["typo", "full", "nearly full"],
 )
 def test_a_failed_first_run_leaves_nothing(cli, tmp_path, source, limit):
     album(tmp_path / "photos", range(12))
@@ -148,6 +152,7 @@ def test_a_failed_first_run_leaves_nothing(cli, tmp_path, source, limit):
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.posix
 def test_a_read_only_index_is_searched_and_discovered(index, photos, cli, tmp_path):
     (tmp_path / "photos" / "copy.png").write_bytes(photos[0].read_bytes())
     index.add()

@@ -14,8 +14,6 @@ from motifind.media import decoder
 from motifind.media.sources import gather
 from motifind.retrieval.scheme import CodeScheme
 
-posix = pytest.mark.skipif(os.name == "nt", reason="it needs links")
-
 
 def lookalike(seed, path, like):
     """Another picture with the size and the time of the file `like`."""
@@ -89,7 +87,7 @@ def test_a_folder_that_is_away_below_a_root_keeps_its_entries(index, tmp_path, m
     assert index.add() == Changes(unchanged=6)
 
 
-@posix
+@pytest.mark.posix
 def test_a_folder_with_two_names_is_held_once(index, photos, tmp_path):
     disk = (tmp_path / "photos").rename(tmp_path / "disk")
     (tmp_path / "photos").symlink_to(disk)
@@ -102,7 +100,7 @@ def test_a_folder_with_two_names_is_held_once(index, photos, tmp_path):
     assert index.add() == Changes()
 
 
-@posix
+@pytest.mark.posix
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
 def test_a_file_with_two_names_is_held_once(index, photos, tmp_path, link):
     (more := tmp_path / "more").mkdir()
@@ -113,7 +111,7 @@ def test_a_file_with_two_names_is_held_once(index, photos, tmp_path, link):
     assert catalogued(index) == list(map(str, photos))
 
 
-@posix
+@pytest.mark.posix
 def test_two_known_files_that_become_one_are_held_once(index, photos):
     photos[1].unlink()
     photos[1].symlink_to(photos[0])

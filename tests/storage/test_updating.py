@@ -72,6 +72,7 @@ def test_a_file_that_turns_unreadable_keeps_its_entry(index, photos):
     assert confirmed(index.search(clutter(0, (160, 120)))) == {str(photos[0])}
 
 
+@pytest.mark.posix
 def test_a_pipe_is_skipped_and_not_waited_for(index, tmp_path):
     os.mkfifo(pipe := tmp_path / "photos" / "pipe.png")
     assert [file.path for file in index.add().skipped] == [str(pipe)]
@@ -152,6 +153,7 @@ def test_pictures_without_detail_are_indexed(tmp_path):
     assert finds_itself(index, picture)
 
 
+@pytest.mark.posix
 def test_a_name_that_is_not_unicode_survives(index, photos):
     odd = photos[0].rename(photos[0].with_name(os.fsdecode(b"caf\xe9 \xe5\x9b\xbe.png")))
     assert index.add().updated == 1

@@ -218,7 +218,7 @@ class Index:
         return state
 
     def _listing(self) -> Listing:
-        self._last_listing = state = listing.load(self.path, self._last_listing)
+        self._last_listing = state = listing.load(self.path)  # holding it spares the next call loading it
         if (last := self._last) is not None and last.state != state.state:
             self._last = None  # it would keep replaced files mapped until the next search
         self._check(state)

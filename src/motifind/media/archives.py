@@ -26,6 +26,7 @@ IN_MEMORY = 32_000_000  # bytes of a member. A larger one is read in place, or u
 REMOTE_BLOCK = 4 << 20  # bytes of one request for an archive on a server
 
 Archive = Path | Remote
+_last = threading.local()  # the member that a thread inflated last: it is hashed, and then decoded
 
 
 class Member(Addressed):
@@ -53,9 +54,10 @@ class Member(Addressed):
                 return part(read_at, entry.offset, entry.size)
             return downloads.downloaded(key, functools.partial(_copy, read_at, entry))
         if is_local and entry.size <= IN_MEMORY:
-            _unzip(read_at, entry.zipped, sink := io.BytesIO())
-            sink.seek(0)
-            return sink
+            if getattr(_last, "key", None) != key:
+                _unzip(read_at, entry.zipped, sink := io.BytesIO())
+                _last.key, _last.content = key, sink.getvalue()
+            return io.BytesIO(_last.content)
         if is_local and entry.zipped.compress_type == zipfile.ZIP_STORED:
             header = _header_length(entry.zipped, read_at(entry.offset, HEADER))
             return part(read_at, entry.offset + header, entry.size)

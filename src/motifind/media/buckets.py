@@ -9,7 +9,7 @@ from motifind.media import addresses, patience
 from motifind.media.addressed import Status
 from motifind.media.patience import BusyError, DownloadError
 
-CONNECTIONS = 10  # to one bucket, from one process: what boto keeps open
+CONNECTIONS = 16  # to one bucket, from one process: at 100 ms a request, 160 files a second
 BLOCK = 8 << 20  # bytes of one request, and the most that a broken connection loses
 _VERSIONS = ("ETag", "etag", "md5Hash", "generation", "sha", "mtime", "LastModified", "modify", "updated", "created")
 _LASTING = (FileNotFoundError, PermissionError, IsADirectoryError)
@@ -28,8 +28,12 @@ def listing(address: str) -> dict[str, Status]:
 def status(address: str) -> Status:
     """An object's size and version."""
     system, path = _located(address)
-    with _explained(address):
-        return _status(system.info(path))
+
+    def attempt() -> Status:
+        with _explained(address):
+            return _status(system.info(path))
+
+    return patience.server(address, CONNECTIONS).ask(attempt, once=True)
 
 
 def copy(address: str, sink: IO[bytes], span: range) -> None:
@@ -66,9 +70,11 @@ def _system(server: str) -> Any:
     with _explained(server):
         import fsspec
 
-        if login and server.startswith("s3"):  # s3fs takes no login from an address
-            return fsspec.url_to_fs(plain, use_listings_cache=False, key=login[0], secret=login[1])[0]
-        return fsspec.url_to_fs(server, use_listings_cache=False)[0]
+        if not server.startswith("s3"):
+            return fsspec.url_to_fs(server, use_listings_cache=False)[0]
+        pool = {"max_pool_connections": CONNECTIONS} | fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+        keys = {"key": login[0], "secret": login[1]} if login else {}  # s3fs takes no login from an address
+        return fsspec.url_to_fs(plain, use_listings_cache=False, config_kwargs=pool, **keys)[0]
 
 
 @contextlib.contextmanager

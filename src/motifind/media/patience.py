@@ -38,13 +38,13 @@ class Server:
         self._resume_at = self._given_up_until = 0.0
         self._failures, self._last = 0, ""
 
-    def ask(self, attempt: Callable[[], R], progress: Callable[[], int] = int) -> R:
+    def ask(self, attempt: Callable[[], R], progress: Callable[[], int] = int, *, once: bool = False) -> R:
         """The result of the first attempt that succeeds. One that breaks off after some `progress` does not count.
 
-        While one thread pauses, so do the others.
+        While one thread pauses, so do the others. `once` is for an attempt that has tried again by itself.
         """
         with self._turns:
-            pauses, reached = iter(PAUSES), progress()
+            pauses, reached = iter(() if once else PAUSES), progress()
             while time.monotonic() >= self._given_up_until:
                 time.sleep(max(self._resume_at - time.monotonic(), 0))
                 try:

@@ -73,7 +73,9 @@ class Names:
 
     def key(self, file: str) -> str:
         """Equal for two names of one entry in a folder."""
-        above = addresses.parent(file)
+        return self._key(file, addresses.parent(file))
+
+    def _key(self, file: str, above: str) -> str:
         return file if addresses.is_remote(file) else self._real(above) + os.path.normcase(file[len(above) :])
 
     def within(self, paths: Sequence[str], folders: Sequence[str]) -> list[str]:
@@ -99,7 +101,8 @@ class Names:
             return naming([*addresses.ancestry(folder), *addresses.ancestry(self._real(folder))])
 
         for file, via in files.items():
-            for path in holding(addresses.parent(file)) | naming((file, self.key(file), via)):
+            folder = addresses.parent(file)
+            for path in holding(folder) | naming((file, via, self._key(file, folder))):
                 found[path].append(file)
         return found
 

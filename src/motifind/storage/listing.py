@@ -4,17 +4,21 @@ Each update ends by storing the catalogue's large tables as one packed value wit
 is quick at any size; writers compare it with the tables, and so notice an altered row.
 """
 
+import contextlib
 import functools
 import json
 import os
-from collections.abc import Mapping
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 
+from motifind.arrays import Array
 from motifind.results import Picture
 from motifind.storage import catalogue, checksums, moving
 from motifind.storage.catalogue import Connection
@@ -44,26 +48,29 @@ class Entry:
     """Digests that it went by earlier, as before its file was tagged."""
 
 
+class _Tables(NamedTuple):
+    files: int
+    roots: list[str]
+    places: Array
+    row: Callable[[int], Any]
+    """Gives the other facts of the picture with a number."""
+
+
 class Listing:
     """Pictures are numbered from 0 in the order of their paths, pages and times."""
 
     def __init__(self, index: Path, db: Connection) -> None:
         self.index, self.format = index, catalogue.format_of(db)
-        if self.format > 1:
-            checksums.check_seal(index, db)
         self.state: str = catalogue.setting(db, "state")
         self.method: str = catalogue.setting(db, "method")
         self.spelling = catalogue.spelling(db)
         self.extractor: str = db.execute("SELECT name FROM extractors").fetchone()[0]
-        content = stored(db) or packed(index, db)
-        start = content.index(b"\n") + 1
-        self.files, count, roots = json.loads(content[:start])
-        table = np.frombuffer(content, "<i8", 4 * count, start).reshape(4, count)
-        self.ids, self.segments, self.slots, self._ends = table
+        tables = _unpacked(content) if (content := stored(db)) else _read(index, db)
+        self.files, self._row = tables.files, tables.row
+        self.ids, self.segments, self.slots = tables.places
         """For each picture: its id, which segment in the order of the catalogue holds it, and in which slot."""
-        self._text = memoryview(content)[start + table.nbytes :]
         self._relocated = moving.relocator(db, index)
-        self.roots = sorted(map(self._relocated, roots))
+        self.roots = sorted(map(self._relocated, tables.roots))
         self._entries: dict[int, Entry] = {}
 
     def __len__(self) -> int:
@@ -87,20 +94,26 @@ class Listing:
         _, stamp, digest, *_ = self._row(number)
         return stamp, digest
 
-    def _row(self, number: int) -> Any:
-        return json.loads(str(self._text[self._ends[number - 1] if number else 0 : self._ends[number]], "ascii"))
+
+_loading = threading.Lock()
+_in_use = weakref.WeakValueDictionary[tuple[object, ...], Listing]()
 
 
-def load(index: Path, known: Listing | None = None) -> Listing:
-    """Of the index's last complete state, which is `known` if nothing has changed since."""
+def load(index: Path) -> Listing:
+    """Of the index's last complete state."""
     with catalogue.reading(index) as db:
-        return known if known is not None and is_current(known, db) else Listing(index, db)
+        return current(index, db)
 
 
-def is_current(known: Listing, db: Connection) -> bool:
-    """Whether the catalogue is still in the state that was listed."""
-    state = db.execute("SELECT value FROM settings WHERE name = 'state'").fetchone()
-    return bool(state == (known.state,) and known.format == catalogue.format_of(db))
+def current(index: Path, db: Connection) -> Listing:
+    """Of the state that a transaction sees. All who hold one of that state share it, however many ask at once."""
+    if catalogue.format_of(db) > 1:
+        checksums.check_seal(index, db)
+    key = index, catalogue.format_of(db), *db.execute("SELECT value FROM settings WHERE name = 'state'")
+    with _loading:
+        if (listing := _in_use.get(key)) is None:
+            _in_use[key] = listing = Listing(index, db)
+    return listing
 
 
 def stored(db: Connection) -> bytes | None:
@@ -112,17 +125,37 @@ def stored(db: Connection) -> bytes | None:
 
 def packed(index: Path, db: Connection) -> bytes:
     """A line of JSON, four integers for each picture, and the JSON of each picture's other facts."""
+    files, roots, places, row = _read(index, db)
+    with _legible(index):
+        texts = list(map(json.JSONEncoder().encode, map(row, range(places.shape[1]))))
+    head, ends = json.dumps([files, len(texts), roots]), np.cumsum(list(map(len, texts)), dtype="<i8")
+    head += " " * (-(len(head) + 1) % 8)
+    return b"".join([f"{head}\n".encode(), places.tobytes(), ends.tobytes(), "".join(texts).encode()])
+
+
+def _unpacked(content: bytes) -> _Tables:
+    start = content.index(b"\n") + 1
+    files, count, roots = json.loads(content[:start])
+    table = np.frombuffer(content, "<i8", 4 * count, start).reshape(4, count)
+    text, ends = memoryview(content)[start + table.nbytes :], table[3]
+    return _Tables(files, roots, table[:3], lambda n: json.loads(str(text[ends[n - 1] if n else 0 : ends[n]], "ascii")))
+
+
+def _read(index: Path, db: Connection) -> _Tables:
     order = {name: n for n, (name,) in enumerate(db.execute("SELECT name FROM segments ORDER BY rowid"))}
-    rows = db.execute(_PICTURES).fetchall()
-    try:
-        texts = [json.dumps([os.fsdecode(row[3]), *row[4:]]) for row in rows]
-        places = [(row[0], order[row[1]], row[2]) for row in rows]
-        table = np.c_[np.array(places, "<i8").reshape(-1, 3), np.cumsum(list(map(len, texts)), dtype="<i8")].T
+    rows, files = db.execute(_PICTURES).fetchall(), db.execute("SELECT count(*) FROM files").fetchone()[0]
+    with _legible(index):
+        places = np.array([(row[0], order[row[1]], row[2]) for row in rows], "<i8").reshape(-1, 3).T
         roots = [os.fsdecode(path) for (path,) in db.execute("SELECT path FROM roots ORDER BY 1")]
+    return _Tables(files, roots, places, lambda n: (os.fsdecode(rows[n][3]), *rows[n][4:]))
+
+
+@contextlib.contextmanager
+def _legible(index: Path) -> Iterator[None]:
+    try:
+        yield
     except (KeyError, TypeError, ValueError):
         raise DamageError(index, "rows of its catalogue have been altered") from None
-    head = json.dumps([db.execute("SELECT count(*) FROM files").fetchone()[0], len(rows), roots])
-    return b"".join([f"{head}{' ' * (-(len(head) + 1) % 8)}\n".encode(), table.tobytes(), "".join(texts).encode()])
 
 
 def check_tables(index: Path, db: Connection) -> None:

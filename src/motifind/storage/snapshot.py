@@ -106,6 +106,5 @@ class Snapshot:
 def load(index: Path, known: Snapshot | None = None) -> Snapshot:
     """The index's last complete state, which is `known` if nothing has changed since."""
     with catalogue.reading(index) as db:
-        if known is None or not listing.is_current(known.listing, db):
-            return Snapshot(Listing(index, db), db)
-        return known if known.is_untouched() else Snapshot(known.listing, db)
+        listed = listing.current(index, db)
+        return known if known is not None and known.listing is listed and known.is_untouched() else Snapshot(listed, db)
