@@ -143,7 +143,7 @@ def test_another_database_under_our_name_is_left_alone(photos, tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "limit"),
-    [("absent", None), *(pytest.param("photos", limit, marks=pytest.mark.posix) for limit in (1000, 100_000))],
+    [("absent", None), *(pytest.param("photos", limit, marks=pytest.mark.posix) for limit in (1000, 70_000))],
     ids=["typo", "full", "nearly full"],
 )
 def test_a_failed_first_run_leaves_nothing(cli, tmp_path, source, limit):
