@@ -1,5 +1,7 @@
 """What the tests of indexes share: small collections, and commands that stop at a chosen step."""
 
+import ctypes
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,7 @@ import motifind
 from motifind.storage import arrays, snapshot
 
 SMALL = (160, 120)
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 KILLED = """
 import os, pkgutil, sys, itertools
@@ -97,3 +100,10 @@ def tag(path):
     """Give a JPEG one more comment."""
     content = path.read_bytes()
     path.write_bytes(content[:2] + b"\xff\xfe\x00\x05tag" + content[2:])
+
+
+def read_only(index):
+    """Take all right to write from an index. Returns what makes a child of root obey that, as any other user does."""
+    for path in (index.path, *index.path.rglob("*")):
+        path.chmod(path.stat().st_mode & 0o555)
+    return lambda: os.geteuid() or ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)

@@ -88,6 +88,13 @@ def test_a_refresh_decodes_only_the_members_that_changed(photos, tmp_path, monke
     assert index.remove(path).removed == 3
 
 
+def test_a_renamed_archive_replaces_the_old_one(photos, tmp_path):
+    (index := motifind.Index(tmp_path / "index")).add(old := packed(tmp_path / "old.zip", by_name(photos)))
+    assert index.add(new := old.rename(tmp_path / "new.zip")) == Changes(updated=4)
+    assert index.info().folders == (str(new),)
+    assert index.add(packed(tmp_path / "copy.zip", by_name(photos))) == Changes(added=4)
+
+
 def test_an_index_moves_with_its_archive(photos, tmp_path):
     (tmp_path / "old").mkdir()
     motifind.Index(tmp_path / "old/index").add(packed(tmp_path / "old/a.zip", by_name(photos)))

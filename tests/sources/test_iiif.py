@@ -93,6 +93,16 @@ def test_a_canvas_is_put_together_from_its_pictures(site):
     assert (pixels[[10, 50, 10], [10, 95, 95]] > 128).tolist() == [[1, 0, 0], [0, 0, 1], [1, 1, 1]]
 
 
+def test_a_part_of_a_picture_is_cut_out_and_none_is_asked_for_enlarged(site):
+    pixels = np.zeros((120, 160, 3), np.uint8)
+    pixels[60:, 80:] = 255
+    selector = {"type": "ImageApiSelector", "region": "80,60,80,60"}
+    part = {"type": "SpecificResource", "source": site.image("a", pixels), "selector": selector}
+    picture, shown = decoder.read_at(only(site, canvas("a", part, size=(800, 600))))
+    assert (picture.width, shown.shape) == (800, (60, 80, 3)) and shown.mean() > 250
+    assert pictures_asked(site) == ["a/full/160,"]
+
+
 def test_presentation_2_with_pages_of_a_collection(site):
     body = site.image("a", clutter(0, SMALL))
     service = {"@id": body["service"][0]["id"], "profile": "http://iiif.io/api/image/2/level2.json"}

@@ -1,30 +1,21 @@
 import contextlib
-import ctypes
 import functools
 import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from indexes import album, array_files, catalogued, confirmed, finds_itself, killed_after, record_calls
+from indexes import album, array_files, catalogued, confirmed, finds_itself, killed_after, read_only, record_calls
 
 import motifind
 from motifind.media import decoder
 from motifind.storage import catalogue, snapshot, updating
-
-PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 
 def files_up_to(size):
     import resource
 
     return functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
-
-
-def bound_by_permissions():
-    """Make a child of root obey file modes, as any other user does."""
-    if os.geteuid() == 0:
-        ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
 
 
 def assert_resumes(index, paths, monkeypatch):
@@ -156,9 +147,7 @@ def test_a_failed_first_run_leaves_nothing(cli, tmp_path, source, limit):
 def test_a_read_only_index_is_searched_and_discovered(index, photos, cli, tmp_path):
     (tmp_path / "photos" / "copy.png").write_bytes(photos[0].read_bytes())
     index.add()
-    for path in (index.path, *index.path.rglob("*")):
-        path.chmod(path.stat().st_mode & 0o555)
-    run = functools.partial(cli, preexec_fn=bound_by_permissions)
+    run = functools.partial(cli, preexec_fn=read_only(index))
     assert "permissions" in run("remove", photos[0], "--index", index.path, status=1).stderr
     assert run("search", photos[1], "--index", index.path, "--json").json["queries"][0]["hits"][0]["instances"]
     done = run("discover", "--index", index.path, "--json")

@@ -12,7 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from indexes import array_files, confirmed, killed_after, showing, tag
+from indexes import array_files, confirmed, killed_after, read_only, showing, tag
 from scenes import photo
 
 import motifind
@@ -101,6 +101,13 @@ def test_migration_keeps_ids_documents_and_arrays_and_gives_todays_tables(review
     assert named(reviewed) == {"Portrait": 3}
     (fresh := motifind.Index(tmp_path / "fresh")).create()
     assert columns(reviewed) == columns(fresh)
+
+
+@pytest.mark.posix
+def test_format_1_is_discovered_with_its_decisions_where_it_is_read_only(reviewed, cli):
+    patterns = cli("discover", "--index", reviewed.path, "--json", preexec_fn=read_only(reviewed)).json["patterns"]
+    assert {pattern["name"]: pattern["id"] for pattern in patterns}["Portrait"] == 3
+    assert reviewed.info().format == 1
 
 
 def test_a_migration_that_is_killed_leaves_format_1(reviewed):

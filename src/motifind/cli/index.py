@@ -72,7 +72,7 @@ def info(folder: Path, check: bool, as_json: bool) -> None:
         for item in value[: output.ROWS] if isinstance(value, list) else [value]:
             print(f"{name:11}{output.plain(f'{item:,}' if isinstance(item, int) else item)}")
     if check:
-        print("No damage was found.")
+        print(f"No damage was found{', as far as format 1 can show: it has no checksums' * (facts['format'] == 1)}.")
 
 
 @command

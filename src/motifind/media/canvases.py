@@ -15,7 +15,7 @@ from motifind.media import addresses, downloads, image_api, limits
 from motifind.media.addressed import Composed, Decode, Sizing, Status
 from motifind.media.pages import is_page
 from motifind.media.presentation import MAX_PAINTINGS, Layout, Painting
-from motifind.media.sizes import oversized, page_size, working_size
+from motifind.media.sizes import MAX_SIDE, oversized, page_size, working_size
 from motifind.results import Picture
 
 Described = tuple[Layout, frozenset[str]]
@@ -58,7 +58,7 @@ class Canvas(Composed):
         return Picture(self.address, layout.width, layout.height, label=layout.label), pixels
 
     def _full(self) -> tuple[int, int]:
-        """In pixels. A canvas may count in other units than its picture, which may be known only from a small copy."""
+        """In pixels. A canvas may count in coarser units than its picture."""
         layout = self._described[0]
         if not layout.paintings:
             raise InputError("The canvas shows no still picture, or states no size.")
@@ -90,8 +90,10 @@ class Canvas(Composed):
     def _width(self, painting: Painting, size: tuple[int, int]) -> int:
         """Of the whole picture, when the canvas has `size`."""
         width = size[0] * min(painting.target[2] / self._described[0].width, 1)
-        if painting.crop:
-            width = min(width / painting.crop[2], 1) * painting.size[0] if painting.size else self._full()[0]
+        if painting.size:
+            width = min(width * painting.size[0] / painting.crop[2] if painting.crop else width, painting.size[0])
+        elif painting.crop:  # its rectangle counts the master's pixels, of which nothing is known
+            width = MAX_SIDE
         return max(round(width), 1)
 
     def _download(self, painting: Painting, size: tuple[int, int]) -> BinaryIO:

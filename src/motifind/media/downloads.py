@@ -14,7 +14,7 @@ from motifind.media.parts import Spool, blocks_of, part
 
 R = TypeVar("R")
 
-SPOOL_BYTES, SPOOLS = 250_000_000, 16  # the oldest goes first. More spares a long job a second download
+SPOOL_BYTES, SPOOLS = 250_000_000, 8  # the oldest goes first. More spares a long job a second download
 AHEAD_BYTES = 32_000_000  # a larger file is left to its task, or it could push others out before their turn
 THREADS = 16
 

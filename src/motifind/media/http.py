@@ -104,7 +104,9 @@ def _requested(
             finally:
                 response.close()  # one that was read to its end has given its connection back already
                 response.release_conn()
-            url, reach = urljoin(addresses.split_login(url)[0], location), home if reach is None else reach
+            url = urljoin(addresses.split_login(url)[0], location)
+            if reach is None and not home:  # no server on the internet may lead into a private network
+                reach = home
     except (urllib3.exceptions.SSLError, urllib3.exceptions.DecodeError, ValueError) as error:
         raise DownloadError(f"It cannot be downloaded: {error}.") from None
     except urllib3.exceptions.HTTPError as error:

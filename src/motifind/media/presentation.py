@@ -30,7 +30,7 @@ class Painting(NamedTuple):
     version: int
     level: int
     size: tuple[float, float] | None
-    """In pixels, as far as the manifest tells."""
+    """In pixels, if the manifest tells."""
     crop: Rectangle | None
     """The part of the picture that is shown."""
     target: Rectangle
@@ -109,7 +109,9 @@ def _paintings(canvas: Json, whole: Rectangle) -> Iterator[Painting]:
         if _type(body) in ("image", "") and body:
             services = [s for s in _objects(body.get("service")) if _id(s) and _is_image_service(s)]
             service, target = (services or [{}])[0], _selected(note.get("target") or note.get("on")) or whole
-            url, size = _id(body).partition("#")[0], _size(service) or _size(body)
+            url = _id(body).partition("#")[0]
+            is_reduced = service and re.search(r"/full/(?!max/|full/)[^/]+/0/", url)
+            size = _size(service) or (None if is_reduced else _size(body))
             yield Painting(url, _id(service).rstrip("/") or None, *conformance(service), size, crop, target)
 
 

@@ -18,7 +18,7 @@ from motifind.media.sources import Source, name_of
 from motifind.results import Picture, Skipped
 
 R = TypeVar("R")
-AHEAD = 16  # downloads for each thread, before their turn
+AHEAD = 48  # downloads before their turn
 Task = Callable[[Source, Picture, Array], R]
 
 
@@ -34,7 +34,7 @@ def each_source(
     share = functools.partial(shared_map, runner, abandoned) if threads else map
     try:
         results = runner.map(functools.partial(_read, task, sizing, share), sources, stage)
-        ahead = AHEAD * runner.workers if threads and len(sources) > 1 else 0
+        ahead = AHEAD + runner.workers if threads and len(sources) > 1 else 0
         yield from downloads.overlapped(results, [[source] for source in sources], ahead, sizing)
     finally:
         abandoned.set()

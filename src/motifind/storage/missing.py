@@ -83,7 +83,8 @@ class _Judge:
             return False  # a folder's listing passes over the archives and manifests in it
         if root not in self._found.roots:
             return root, AWAY
-        return self._found.complete or addresses.parent(file) in self._occupied
+        canvas = addresses.canvas_of(file)  # of a collection, some manifests may fail and others not
+        return not canvas or self._found.complete or canvas[0] in self._occupied
 
     def on_disk(self, root: str, file: str) -> Verdict:
         """A file has been deleted only if its folder is there, is the same folder, and holds other pictures."""

@@ -46,8 +46,8 @@ def plan_update(roots: Sequence[str], known: Mapping[str, Known], lost: Collecti
     present = {address: seen for address, (_, seen) in listed.items() if seen}
     occupied = [root for root, own in names.under(roots, {a: s.via for a, s in present.items()}).items() if own]
     held = names.under(roots, {a: via for a, via in listed_via(known).items() if a not in present})
-    judged = {address for own in held.values() for address in own}
-    unseen = {a: row for a, row in known.items() if a not in present and (not row.seen.via or a in judged)}
+    judged, has_left = {address for own in held.values() for address in own}, functools.cache(_has_left)
+    unseen = {a: row for a, row in known.items() if a not in present and (a in judged or has_left(row.seen.via))}
     unlisted, moved = _Unlisted(unseen, names), {}
     for address, (source, seen) in list(listed.items()):
         if seen and address not in known and (origin := unlisted.claim(source, seen)):
@@ -58,7 +58,7 @@ def plan_update(roots: Sequence[str], known: Mapping[str, Known], lost: Collecti
                 listed[origin] = Path(origin), _sighting(Path(origin), folder_of)
                 present[origin] = seen
     gone, absent = judge_missing(held, known, Found(present, occupied, complete=not skipped, moved=moved))
-    moved = {origin: to for origin, to in moved.items() if origin in gone or not known[origin].seen.via}
+    moved = {origin: to for origin, to in moved.items() if origin in gone or has_left(known[origin].seen.via)}
     for address in lost:
         if address not in listed and address not in gone and address not in moved:
             listed[address] = (source := source_of(address)), _resighting(source, known[address], folder_of)
@@ -79,6 +79,11 @@ def plan_update(roots: Sequence[str], known: Mapping[str, Known], lost: Collecti
         absent=list(absent),
         skipped=_with_reasons(skipped, absent),
     )
+
+
+def _has_left(via: str | None) -> bool:
+    """Whether an archive or a saved manifest is gone from its place. A file on a disk, under None, always may be."""
+    return via is None or (isinstance(source_of(via), Path) and is_gone(via))
 
 
 def _untouched_archives(roots: Sequence[str], known: Mapping[str, Known]) -> dict[str, int]:
