@@ -85,6 +85,8 @@ def test_decisions_survive_a_restart_and_a_new_discovery(page, serving, tmp_path
 
 
 def test_a_merge_is_exported_undone_and_imported(page, api):
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium hands its downloads to the test")
     page.goto(f"{api.home}#/patterns/1")
     press(page, "Merge with…")
     page.get_by_role("dialog").get_by_role("button", name="Pattern 2").click()

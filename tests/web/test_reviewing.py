@@ -36,7 +36,8 @@ def test_kinds_and_filters_narrow_hundreds_of_patterns_and_all_are_hidden_at_onc
     expect(page.locator(".selection")).to_contain_text("150 selected")
     page.keyboard.press("h")
     expect(titles(page)).to_have_text(["Pattern 3"])
-    press(page, "Undo")
+    expect(page.locator("#toast")).to_contain_text("150 patterns hidden")
+    page.keyboard.press("Control+z")
     expect(page.locator("h1")).to_have_text("203 patterns")
     assert api.read("decisions") == []
 
@@ -70,11 +71,15 @@ def test_a_double_click_or_a_held_key_acts_once(page, api, plant):
 
     def click_twice(button, done):
         """As slowly as can be: the second click meets what the first has brought in its place."""
+        if page.context.browser.browser_type.name != "chromium":  # which counts clicks by the clock alone
+            button.dblclick(delay=100)
+            return expect(page.locator("#toast")).to_contain_text(done)
         button.hover()
         for count in (1, 2):
             page.mouse.down(click_count=count)
             page.mouse.up(click_count=count)
             expect(page.locator("#toast")).to_contain_text(done)
+        return None
 
     click_twice(page.get_by_role("button", name="Reject instance"), "Rejected")
     page.locator(".crop[aria-pressed=true]").focus()

@@ -90,6 +90,7 @@ def test_a_small_mark_on_a_large_scan_is_boxed_by_zooming_and_panning(page, api,
     drag(page, (2135, 1440, 2265, 1570), width=4000)
     expect(page).to_have_url(re.compile("box="))
     assert in_address(page, "box") == pytest.approx((2135, 1440, 2265, 1570), abs=2)
+    expect(confirmed(page)).to_have_count(3)
     expect(page.locator(".stage .detail")).to_be_in_viewport()
     assert page.locator(".frame").bounding_box()["width"] > 120
     press(page, "Fit")
@@ -111,10 +112,10 @@ def test_an_upload_shows_progress_is_added_once_under_its_name_and_can_be_remove
     gate.set()
     press(page, "Add to the collection")
     expect(page.locator(".masthead p")).to_have_text(f"In the collection as {name}")
+    page.locator(".masthead p a").click()
     api.settled()
     upload = api.post("pictures", params={"name": "again.jpg"}, content=content).json()
     assert "already" in api.post("jobs/add", json={"picture": upload["id"]}).json()["detail"]
-    page.get_by_role("link", name=name).first.click()
     press(page, "Remove from the collection")
     expect(page.get_by_role("button", name="Add to the collection")).to_be_visible()
     assert (api.settled()["state"], api.read("status")["pictures"]) == ("done", 5)

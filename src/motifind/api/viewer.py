@@ -18,6 +18,7 @@ from motifind.irregularity.inspection import Inspector
 from motifind.irregularity.pipeline import full_detail, oddness
 from motifind.irregularity.results import Inspection
 from motifind.media import decoder
+from motifind.media.addressed import Addressed
 from motifind.media.cache import PixelCache
 from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import size_within
@@ -116,6 +117,6 @@ def _in_detail(picture: Picture) -> Pyramid:
     return Pyramid(decoder.pixels_of(picture, _file(picture), sizing))
 
 
-def _file(picture: Picture) -> Path:
+def _file(picture: Picture) -> Path | Addressed:
     require(picture.image is not None, "This picture came from an array, so there is no file to read.")
     return source_of(picture.image or "")

@@ -127,8 +127,8 @@ def _listening(host: str, port: int | None) -> socket.socket:
 
 
 def _may_exist(path: str) -> bool:
-    """Whether it is on a server, on the disk, or in an archive there. Only indexing looks further."""
-    return addresses.is_remote(path) or os.path.exists(path) or any(map(os.path.isfile, addresses.ancestry(path)))  # noqa: PTH110
+    """Whether it is on the disk, or is an address that only indexing can look into."""
+    return os.path.exists(path) or not isinstance(source_of(path), Path)  # noqa: PTH110
 
 
 def _open(workspace: Workspace) -> None:

@@ -37,9 +37,10 @@ class Workspace:
         """Of the index as it is now, whoever changed it. While it is unchanged, what was worked out is kept."""
         with self._lock:
             current = self.index.review()
+            state = current.collection.state  # raises for a damaged index, whose review is therefore never kept
             if self._review is None:
                 self._review = current
-            elif (earlier := self._review.collection).state != current.collection.state:
+            elif (earlier := self._review.collection).state != state:
                 self._replaced.update((n, earlier[n].picture) for n in set(earlier).difference(current.collection))
                 self._review = current
             return self._review

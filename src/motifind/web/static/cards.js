@@ -13,7 +13,7 @@ export const KINDS = {
   duplicate: ["Duplicates", "Pictures that are nearly the same: copies, rescans, or frames of a burst."],
 };
 
-export const tag = (pattern) => el(`span.tag.tone-${pattern.id % 8}`, {}, `${pattern.id}`);
+export const tag = ({ id, tone = id }) => el(`span.tag.tone-${tone % 8}`, {}, `${id}`);
 
 export const kindBadge = ({ kind }) => kind !== "object" && badge(kind);
 

@@ -4,7 +4,7 @@ import { go } from "./address.js";
 import { post } from "./api.js";
 import { button } from "./dom.js";
 import { follow, settle } from "./following.js";
-import { act } from "./gestures.js";
+import { act, isTyping } from "./gestures.js";
 import { toast } from "./notices.js";
 
 export const titleOf = (pattern) => pattern.name ?? `Pattern ${pattern.id}`;
@@ -20,7 +20,7 @@ export async function decide(path, body, confirm, leave) {
   await (leave ? depart(leave(decisions[0])) : settle());
   toast(
     confirm(decisions[0]),
-    button("Undo", () => undo(ids, leave && back), "bare"),
+    button("Undo", () => undo(ids, leave && back), "undo"),
   );
 }
 
@@ -28,6 +28,11 @@ export const undo = act(async (decisions, back) => {
   await post("decisions/undo", { decisions });
   await (back ? depart(back) : settle());
   toast("Undone.");
+});
+
+addEventListener("keydown", (event) => {
+  const pressed = event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping(event);
+  if (pressed) document.querySelector("#toast .undo")?.click();
 });
 
 async function depart(next) {

@@ -48,10 +48,12 @@ export function hitList(query, pattern) {
       picture,
       address("search", picture.id, { outline: numbersText(onward?.polygon), pattern: pattern?.id }),
       instances,
-      picture.id === query.id && badge("query"),
-      instances.length > 1 && badge(`× ${instances.length}`),
-      instances.some((instance) => instance.mirrored) && badge("mirrored"),
-      onward ? badge(onward.score.toFixed(2)) : badge("guess"),
+      [
+        picture.id === query.id && badge("query"),
+        instances.length > 1 && badge(`× ${instances.length}`),
+        instances.some((instance) => instance.mirrored) && badge("mirrored"),
+        onward ? badge(onward.score.toFixed(2)) : badge("guess"),
+      ],
     );
   }
 

@@ -26,7 +26,7 @@ export async function pictureView({ id }) {
     const entries = only ? [only] : [...patterns, ...clones];
     outline(
       board.sheet,
-      entries.flatMap(({ id: tone, instances }) => instances.map((instance) => ({ ...instance, tone }))),
+      entries.flatMap(({ tone, instances }) => instances.map((instance) => ({ ...instance, tone }))),
     );
   }
 
@@ -45,7 +45,7 @@ export async function pictureView({ id }) {
   }
 
   function cloneEntry(group) {
-    const { id: tone, crop, instances } = group;
+    const { tone, crop, instances } = group;
     const exact = instances.filter((instance) => instance.exact).length;
     const words = exact > 1 ? `${exact} are exact copies of pixels` : "They look alike, and are no copies of pixels";
     const title = el("h3", {}, el(`span.tag.tone-${tone % 8}`, {}, "×"), counted(instances.length, "place"));
@@ -60,7 +60,7 @@ export async function pictureView({ id }) {
       get(`pictures/${picture.id}/patterns`),
       get("patterns", { limit: 1 }),
     ]);
-    patterns = found;
+    patterns = found.map((pattern, n) => ({ ...pattern, tone: n + 1 })); // neighbours differ, as their ids need not
     recurring.show([patterns, unexamined, !working()], () => [
       el(
         "h2",
@@ -77,7 +77,10 @@ export async function pictureView({ id }) {
   async function findClones() {
     fill(repeats, loading("Comparing the picture with itself…"));
     try {
-      clones = (await get(`pictures/${picture.id}/clones`)).map((group, n) => ({ ...group, id: 7 * n + 2 }));
+      clones = (await get(`pictures/${picture.id}/clones`)).map((group, n) => ({
+        ...group,
+        tone: patterns.length + n + 1,
+      }));
       fill(repeats, clones.length ? clones.map(cloneEntry) : el("p.quiet", {}, "No part of it repeats another."));
       show();
     } catch (error) {

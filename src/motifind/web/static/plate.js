@@ -6,6 +6,8 @@ const part = (selector) => document.importNode(document.getElementById("plate").
 
 export const THUMBNAIL = 480;
 export const LARGE = 1600;
+const INSET = 240;
+const FAINT = 0.04; // of a picture's area
 
 export function plate(picture, size, regions = [], tone = 1) {
   const node = part(".plate");
@@ -36,9 +38,22 @@ export function heat(node, source) {
   node.querySelector("svg").before(layer);
 }
 
+/** The address of four corners of a picture, warped to `size`. */
+export const cropOf = (picture, quad, [width, height]) =>
+  `${picture.src.replace("/image?", "/crop?")}&quad=${quad}&width=${width}&height=${height}`;
+
+/** A close-up of a region that is too small to make out on a tile. */
+function inset(picture, region) {
+  if (!region?.quad) return null;
+  const sides = [1, 3].map((n) => Math.hypot(...region.quad[n].map((value, axis) => value - region.quad[0][axis])));
+  if (sides[0] * sides[1] > FAINT * picture.width * picture.height) return null;
+  const size = sides.map((side) => Math.max(Math.round((INSET * side) / Math.max(...sides)), 1));
+  return el("img.inset", { src: cropOf(picture, region.quad, size), alt: "", loading: "lazy" });
+}
+
 /** A small plate that leads to `href`, if there is one. */
-export function tile(picture, href, regions = [], ...badges) {
-  const mount = el("div.mount", {}, plate(picture, THUMBNAIL, regions), el("div.marks", {}, badges));
-  const figure = el("figure", {}, mount, el("figcaption", {}, pathLabel(picture.name)));
+export function tile(picture, href, regions = [], badges = []) {
+  const mount = el("div.mount", {}, plate(picture, THUMBNAIL, regions), inset(picture, regions[0]));
+  const figure = el("figure", {}, mount, el("figcaption", {}, pathLabel(picture.name), badges));
   return el("a.card.tile", { href, tabindex: 0, "aria-label": picture.name }, figure);
 }

@@ -1,7 +1,7 @@
 // Zooming and panning a plate. It grows inside a scrolling viewport, and the part in sight is fetched in full detail.
 
 import { button, clamp, el } from "./dom.js";
-import { LARGE } from "./plate.js";
+import { cropOf, LARGE } from "./plate.js";
 
 const STEP = 2; // of a button or a key
 const WHEEL = 1.004; // for each pixel of a wheel's travel
@@ -62,7 +62,7 @@ export function zoomable(picture, sheet) {
     const [x0, y0, x1, y1] = inSight().map((edge, n) => (n < 2 ? Math.floor : Math.ceil)(edge));
     const [width, height] = [x1 - x0, y1 - y0].map((side) => clamp(Math.round(side * pixels), 1, LARGEST_CROP));
     const quad = [x0, y0, x1, y0, x1, y1, x0, y1];
-    const src = `${picture.src.replace("/image?", "/crop?")}&detail=true&quad=${quad}&width=${width}&height=${height}`;
+    const src = `${cropOf(picture, quad, [width, height])}&detail=true`;
     const [own, next] = [timer, el("img.detail", { src, alt: "", draggable: "false" })];
     [x0, y0, x1, y1].forEach((edge, n) => {
       next.style.setProperty(["--x0", "--y0", "--x1", "--y1"][n], edge / (n % 2 ? picture.height : picture.width));
