@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 import motifind
+from motifind.media import addresses
 from motifind.results import Polygon
 from motifind.review.anchors import FARTHEST
 from motifind.web import filtering, schemas
@@ -50,7 +51,8 @@ def list_pictures(
 def list_folders(space: Space) -> list[schemas.Text]:
     """The folders in the pictures' names."""
     collection = space.review().collection
-    return sorted({folder for picture in collection.ids for folder in filtering.folders_of(collection.name(picture))})
+    one_each = {addresses.parent(picture.image or ""): picture for picture in collection.ids}.values()
+    return sorted({folder for picture in one_each for folder in filtering.folders_of(collection.name(picture))})
 
 
 @router.post("/pictures", openapi_extra={"requestBody": {"content": {"application/octet-stream": BINARY}}})

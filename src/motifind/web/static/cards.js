@@ -22,7 +22,8 @@ export const extent = ({ kind, count, pictures }) =>
     ? `${number(count)} copies`
     : `${counted(count, "instance")} in ${counted(pictures, "picture")}`;
 
-export const measures = ({ sureness, size }) => `score ${sureness.toFixed(2)} · ${number(Math.round(size))} px`;
+export const measures = ({ sureness, size }) =>
+  `score\u00a0${sureness.toFixed(2)} · ${number(Math.round(size))}\u00a0px`;
 
 /** What sets an instance apart from the others. */
 export const marks = ({ mirrored, exact, side }) =>

@@ -62,9 +62,16 @@ export function part(selector = "div") {
 export function pathLabel(path) {
   const [, folders, file] = path.match(/^(.*[\\/])?(.*)$/s);
   const letters = [...new Intl.Segmenter().segment(file)].map(({ segment }) => segment);
-  const pieces = [letters.slice(0, -KEPT_LETTERS), letters.slice(-KEPT_LETTERS)].map((own) => own.join(""));
+  const cut = letters.length < 1.5 * KEPT_LETTERS ? 0 : -KEPT_LETTERS;
+  const pieces = [letters.slice(0, cut), letters.slice(cut)].map((own) => own.join(""));
   const folder = folders && el("span.folders", {}, el("bdi", {}, folders));
-  return el("span.name.path", { title: path }, folder, el("span", {}, pieces[0]), el("span.ending", {}, pieces[1]));
+  return el(
+    "span.name.path",
+    { title: path },
+    folder,
+    el("span", {}, pieces[0]),
+    el("span.ending", {}, el("bdi", {}, pieces[1])),
+  );
 }
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
