@@ -71,7 +71,7 @@ def box_search(page: Page, url: str) -> tuple[float, float]:
     for x, y, act in ((*BOX[:2], page.mouse.down), (*BOX[2:], page.mouse.up)):
         page.mouse.move(shown["x"] + x * shown["width"], shown["y"] + y * shown["height"])
         act()
-    answered = ".results :is(.tile, [role=alert])"
+    answered = ".results :is(.tile, [role=alert], .answered:not([hidden]))"
     return page.evaluate(SEEN, [answered, False]), page.evaluate(SEEN, [answered, True])
 
 

@@ -61,7 +61,7 @@ export function part(selector = "div") {
 /** A path on one line. What does not fit is cut from its folders, then from the middle of the file's name. */
 export function pathLabel(path) {
   const [, folders, file] = path.match(/^(.*[\\/])?(.*)$/s);
-  const letters = [...new Intl.Segmenter().segment(file)].map(({ segment }) => segment);
+  const letters = file.match(/\P{M}\p{M}*/gu) ?? [];
   const cut = letters.length < 1.5 * KEPT_LETTERS ? 0 : -KEPT_LETTERS;
   const pieces = [letters.slice(0, cut), letters.slice(cut)].map((own) => own.join(""));
   const folder = folders && el("span.folders", {}, el("bdi", {}, folders));
