@@ -11,6 +11,8 @@ from PIL import Image
 from playwright.sync_api import expect
 from scenes import clutter, photo, save
 
+import motifind
+
 NAME = "<script>document.title=1</script> & co"
 
 
@@ -151,6 +153,29 @@ def test_the_slider_sets_what_is_marked(page, api, tmp_path):
     expect(page.locator(".verdict h2")).to_contain_text("odd spot")
     expect(page.locator(".stage polygon").first).to_be_attached()
     expect(page.locator(".stage .heat")).to_be_visible()
+
+
+def test_chosen_good_pictures_say_what_is_normal(page, serving, tmp_path):
+    for name in ("good-1", "good-2", "good-3", "part"):
+        noisy = clutter(40, (240, 180)) + np.random.default_rng(list(name.encode())).integers(0, 4, (180, 240, 3))
+        if name == "part":
+            noisy[70:100, 100:130] = photo("coffee", 45)[:30, :30]
+        save(noisy.clip(0, 255).astype(np.uint8), tmp_path / "parts" / f"{name}.png")
+    motifind.Index(tmp_path / "inspected").add(tmp_path / "parts")
+    with serving(index="inspected") as api:
+        part = api.picture("part")["id"]
+        page.goto(f"{api.home}#/irregularity/{part}")
+        press(page, "Choose good pictures…")
+        page.get_by_label("Select all").check()
+        press(page, "Use these")
+        expect(page).to_have_url(re.compile("reference="))
+        expect(page.locator(".panel")).to_contain_text("compared with 3 good pictures")
+        [expected] = motifind.irregular(
+            tmp_path / "parts/part.png", reference=list(tmp_path.glob("parts/good*"))
+        ).images
+        expect(page.locator(".verdict p")).to_contain_text(f"Peak {expected.score:.2f}")
+        assert expected.regions
+        assert api.get(f"pictures/{part}/irregularity", params={"reference": "s3://a/b"}).status_code == 404
 
 
 def test_a_video_has_a_timeline_and_a_pdf_page_numbers(page, serving, tmp_path):

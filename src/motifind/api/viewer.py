@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from motifind.api.discovery import discover
+from motifind.api.irregularity import References, examine
 from motifind.arrays import Array
 from motifind.execution.settings import single_threaded
 from motifind.export import pixels
-from motifind.irregularity.inspection import Inspector
-from motifind.irregularity.pipeline import full_detail, oddness
+from motifind.irregularity.pipeline import full_detail
 from motifind.irregularity.results import Inspection
 from motifind.media import decoder
 from motifind.media.addressed import Addressed
@@ -23,7 +23,7 @@ from motifind.media.cache import PixelCache
 from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import size_within
 from motifind.media.sources import source_of
-from motifind.options import Scope, parse_box, require
+from motifind.options import Scope, require
 from motifind.report.irregularity import HOTTEST
 from motifind.results import Instance, Pattern, Picture, Polygon
 
@@ -94,19 +94,24 @@ class Viewer:
 class Lens:
     """Inspects one picture, or a box in it, as `irregular` does. After the first, other sensitivities cost little."""
 
-    def __init__(self, picture: Picture, box: Sequence[float] | str | None = None) -> None:
-        self._picture, self._box = picture, None if box is None else parse_box(box)
-        self._pixels = decoder.pixels_of(picture, _file(picture), full_detail)
-        self._heat: Array | None = None
+    def __init__(
+        self, picture: Picture, box: Sequence[float] | str | None = None, reference: References | None = None
+    ) -> None:
+        with single_threaded:
+            self._examined = examine(picture, _inspected(picture), box, reference)
 
     def at(self, sensitivity: float = 1.0) -> Inspection:
-        with single_threaded:
-            return Inspector(self._oddness, sensitivity, self._box)(_file(self._picture), self._picture, self._pixels)
+        return self._examined.at(sensitivity)
 
-    def _oddness(self, rgb: Array) -> Array:
-        if self._heat is None:
-            self._heat = oddness(rgb)
-        return self._heat
+    @staticmethod
+    def references(pictures: Sequence[Picture]) -> References:
+        """Good pictures, which may be single pages or frames of their files."""
+        whole = [picture.image or "" for picture in pictures if picture.page is None and picture.time is None]
+        return References([*whole, *(_inspected(picture) for picture in pictures if picture.image not in whole)])
+
+
+def _inspected(picture: Picture) -> Array:
+    return decoder.pixels_of(picture, _file(picture), full_detail)
 
 
 def _in_detail(picture: Picture) -> Pyramid:

@@ -47,9 +47,9 @@ def serve(
         server.wait()
 
 
-def _interrupt(*_: object) -> None:
-    """End as Ctrl+C does, and once only: a terminal that closes signals twice, which would cut the tidying short."""
-    for ending in ENDINGS:
+def _interrupt(ending: int, _: object) -> None:
+    """End as Ctrl+C does. A terminal that closes signals twice, and the second must not cut the tidying short."""
+    if ending != signal.SIGTERM:
         signal.signal(ending, signal.SIG_IGN)
     raise KeyboardInterrupt
 

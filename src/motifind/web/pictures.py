@@ -3,10 +3,11 @@
 import base64
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 import motifind
+from motifind.api.irregularity import MOST_REFERENCES
 from motifind.media import addresses
 from motifind.results import Polygon
 from motifind.review.anchors import FARTHEST
@@ -19,6 +20,7 @@ CLONE_SIDE = 160
 Side = Annotated[int, Query(ge=1, le=4096)]
 Box = Annotated[str | None, Query(description="x0,y0,x1,y1. By default, the whole picture.")]
 Outline = Annotated[str | None, Query(description="x,y,x,y,... round a polygon, in place of a box.")]
+Good = Annotated[str, Query(description="Ids of good pictures, with commas between them.")]
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -138,10 +140,20 @@ def clones(space: Space, id: str) -> list[schemas.Clones]:
 
 
 @router.get("/pictures/{id}/irregularity")
-def inspect(space: Space, id: str, sensitivity: float = 1.0, box: Box = None) -> schemas.Inspection:
-    """What does not belong in the picture, or in `box` of it."""
+def inspect(
+    space: Space, id: str, sensitivity: float = 1.0, box: Box = None, reference: Good = ""
+) -> schemas.Inspection:
+    """What does not belong in the picture, or in `box` of it. It is never among its own references."""
     picture, _ = space.on_disk(id)
-    found = space.lens(picture, box).at(sensitivity)
+    if len(named := set(filter(None, reference.split(",")))) > MOST_REFERENCES:
+        raise motifind.UsageError(f"Choose at most {MOST_REFERENCES} good pictures.")
+    try:
+        good = tuple(space.on_disk(other)[0] for other in sorted(set(map(space.successor, named)) - {id}))
+    except HTTPException:
+        raise HTTPException(404, "One of the good pictures has left the collection; choose them again.") from None
+    if named and not good:
+        raise motifind.UsageError("This is the only good picture; choose others to compare it with.")
+    found = space.lens(picture, box, space.references(good) if good else None).at(sensitivity)
     return schemas.Inspection(
         src=describe(space, id).src,
         verdict=found.verdict,

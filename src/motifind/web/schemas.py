@@ -134,7 +134,7 @@ class Pattern(BaseModel):
 
 
 class Patterns(BaseModel):
-    discovered: bool = Field(description="Whether a discovery has been run.")
+    discovered: bool = Field(description="Whether a discovery has been run, or a pattern made.")
     unexamined: int = Field(description="Pictures that it has not seen.")
     scope: str | None = Field(description="The one that it was asked for.")
     unfiltered: int = Field(description="How many patterns there are in all.")
@@ -234,4 +234,5 @@ class Status(BaseModel):
     unfinished: Unfinished | None = Field(description="How far an update came that was cancelled or failed.")
     jobs: list[Job]
     exports: dict[str, str] = Field(description="The formats that an export takes, each with its title.")
+    most_references: int = Field(description="Good pictures that an inspection takes.")
     largest_upload: int = Field(description="In bytes.")

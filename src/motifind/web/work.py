@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, HTTPException
 from fastapi.responses import FileResponse
 
+from motifind.api.irregularity import MOST_REFERENCES
 from motifind.web import downloads, schemas, tasks, unfinished
 from motifind.web.guard import LARGEST_BODY
 from motifind.web.workspace import Space
@@ -32,6 +33,7 @@ def status(space: Space) -> schemas.Status:
         unfinished=None if left is None else schemas.Unfinished(**left._asdict()),
         jobs=jobs,
         exports=downloads.TITLES,
+        most_references=MOST_REFERENCES,
         largest_upload=LARGEST_BODY,
     )
 

@@ -94,6 +94,7 @@ class Workspace:
         self.viewer = motifind.Viewer()
         self._reread = functools.lru_cache(8)(self.viewer.picture)
         self.lens = functools.lru_cache(2)(motifind.Lens)
+        self.references = functools.lru_cache(2)(motifind.Lens.references)
         self.clones = functools.lru_cache(8)(self.viewer.clones)
 
 

@@ -7,6 +7,7 @@ import { failure, loading, told } from "./notices.js";
 import { pickPictures } from "./picking.js";
 import { heat, outline } from "./plate.js";
 import { stage } from "./stage.js";
+import { status } from "./status.js";
 import { subject } from "./subject.js";
 
 const OCTAVES = 2; // the sensitivity runs from a quarter to four times the usual
@@ -29,7 +30,7 @@ export async function irregularityView({ id, options }) {
     "Choose good pictures…",
     told(async () => {
       const ids = await pickPictures("Choose good pictures: three or more are best", state.reference?.split(","));
-      if (ids) compareWith(ids.join());
+      if (ids) compareWith(spaced(ids, status.most_references).join());
     }),
   );
   const alone = button("Compare it with itself", () => compareWith(null));
@@ -103,6 +104,9 @@ export async function irregularityView({ id, options }) {
     update: async () => (await check()) && (failed || state.reference) && inspect(),
   };
 }
+
+/** At most so many of a list, evenly spaced. */
+const spaced = (items, most) => items.filter((_, n) => items.length <= most || (n * most) % items.length < most);
 
 /** `onvalue` is called now and at every move, and gives the text for the value. */
 function slider(label, [min, max], value, onvalue) {

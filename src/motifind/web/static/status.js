@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 
 const BUSY_MS = 400;
+const RETRY_MS = 1000;
 const IDLE_MS = 2000;
 const PATIENCE_MS = 15000; // for an answer, before the app counts as not answering
 const GROWTH_MS = 3000; // between the times that views catch up with a collection that is being read
@@ -34,7 +35,7 @@ export function poll() {
     } catch (error) {
       trouble = error;
     }
-    timer = setTimeout(poll, trouble || status.jobs.some(isActive) ? BUSY_MS : IDLE_MS);
+    timer = setTimeout(poll, trouble ? RETRY_MS : status.jobs.some(isActive) ? BUSY_MS : IDLE_MS);
     dispatchEvent(new Event("status"));
   });
   return polling;
