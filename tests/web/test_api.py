@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from albums import ASTRONAUT_IN_A, PLACES, TURNED, scene
 from PIL import Image
-from scenes import photo, save
+from scenes import clutter, photo, save
 
 import motifind
 
@@ -158,6 +158,18 @@ def test_an_added_upload_stays_inside_the_index(api, tmp_path):
     assert [path.parent for path in tmp_path.rglob("*out.png")] == [tmp_path / "index" / "added"]
     assert api.read("patterns")["patterns"][0]["count"] == 4
     assert {picture["name"] for picture in api.read("pictures")["pictures"]} == {*PLACES, ".._.._out.png"}
+
+
+def test_two_added_pictures_of_one_name_are_both_kept(api, tmp_path):
+    for seed in (10, 11):
+        content = save(clutter(seed, (64, 64)), tmp_path / "pasted.png").read_bytes()
+        upload = api.post("pictures", params={"name": "image.png"}, content=content).json()
+        api.post("jobs/add", json={"picture": upload["id"]})
+        assert api.settled()["state"] == "done"
+    assert {picture["name"] for picture in api.read("pictures", text="image")["pictures"]} == {
+        "image.png",
+        "image (2).png",
+    }
 
 
 def test_downloads_follow_the_decisions(api):

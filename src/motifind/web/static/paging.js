@@ -62,7 +62,9 @@ export function listing(list, { size, draw, keyOf, onpaint }) {
 
   /** Resolves once the item at this place, from 0, is drawn. */
   function reach(place) {
+    const asked = source;
     const grow = () => {
+      if (asked !== source) return;
       const items = rows.map((row) => row.item);
       return place >= rows.length && rows.length < total && gather(source, items, Math.max(place + 1, size));
     };

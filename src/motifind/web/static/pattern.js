@@ -62,13 +62,19 @@ export async function patternView({ id, options }) {
     const [instances, onward] = [pattern.instances.toSorted(SORTS[order]), keys.slice(keys.indexOf(chosen))];
     const shown = options.instance == null && pattern.instances.find(({ picture }) => picture.id === options.picture);
     const asked = shown || (pattern.instances[Math.trunc(options.instance ?? 1)] ?? pattern.instances.at(-1));
+    const before = chosen;
     keys = instances.map(keyOf);
     chosen = chosen ? (onward.find((key) => byKey.has(key)) ?? keys.at(-1)) : keyOf(asked);
     await crops.load(slices(instances, keyOf));
-    await pick(chosen);
+    await show(chosen);
+    if (chosen !== before) reveal();
   }
 
-  async function pick(key) {
+  function pick(key) {
+    return show(key).then(reveal);
+  }
+
+  async function show(key) {
     const instance = byKey.get((chosen = key));
     const others = pattern.instances.filter((other) => other.picture.id === instance.picture.id && other !== instance);
     place.show([instance, others], () => inPlace(pattern.id, instance, others, () => reject(pattern, [instance])));
@@ -76,7 +82,6 @@ export async function patternView({ id, options }) {
     if (list.isConnected) note({ instance: pattern.instances.indexOf(instance), picture: null });
     await crops.reach(keys.indexOf(key));
     highlight();
-    reveal();
   }
 
   function highlight() {
@@ -93,7 +98,12 @@ export async function patternView({ id, options }) {
   }
 
   await update();
-  const sorter = choice("Order", ORDERS, order, (value) => (note({ order: (order = value) }), arrange()));
+  const sorter = choice(
+    "Order",
+    ORDERS,
+    order,
+    (value) => (note({ order: (order = value) }), arrange().then(() => list.scrollTo(0, 0))),
+  );
   const title = el("h2", {}, "Instances ", el("span.quiet", {}, "straightened to line up"));
   const aligned = el("section.card", {}, el("div.over", {}, title, sorter), list, crops.bar);
   const columns = el("div.split", {}, el("div.stack", {}, aligned, compare.node), place.node);

@@ -35,8 +35,8 @@ export function selection(list, { draw, keyOf, actions, onstep, onpaint, size, i
       card.focus({ preventScroll: true });
     };
     card.addEventListener("focus", () => point(key));
-    card.addEventListener("keydown", (event) => onkey(event, key));
-    card.addEventListener("keyup", (event) => event.key === " " && event.preventDefault()); // or a button is pressed
+    card.addEventListener("keydown", (event) => event.target === card && onkey(event, key));
+    card.addEventListener("keyup", (event) => event.target === card && event.key === " " && event.preventDefault()); // or a button is pressed
     return el("div.item", { onclick }, card, el("label.tick", {}, box));
   }
 
