@@ -10,6 +10,11 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
 
+if sys.platform == "win32":
+    import _winapi
+
+    vars(_winapi).pop("CopyFile2", None)  # Wine 8 lacks it, and `shutil` does as well without
+
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "posix: needs links, pipes, signals, file modes or limits that Windows lacks")
@@ -37,10 +42,10 @@ def cli(tmp_path):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
     if not (path := shutil.which("chromium")):
         pytest.skip("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
         yield playwright.chromium.launch(executable_path=path, args=flags)

@@ -137,6 +137,8 @@ def test_archives_past_the_limits_are_refused_unread(photos, tmp_path, monkeypat
     bomb.write_bytes(content)
     assert "unpacks to more than its limit" in refusal(bomb)
 
+    assert "header is too long" in refusal(packed(tmp_path / "name.tar.gz", {"a" * 5_000_000: b""}))
+
     monkeypatch.setattr(directories, "ANY_EXPANSION", 0)
     assert "unpacks to more" in refusal(packed(tmp_path / "bomb.tar.gz", {"a.bmp": bytes(10**6)}))
     monkeypatch.setattr(directories, "MAX_MEMBERS", 3)

@@ -32,14 +32,15 @@ def test_an_index_grown_from_two_pictures_ranks_as_well_as_one_built_at_once(tmp
 
 
 def test_single_additions_are_merged_without_changing_a_picture(index, tmp_path):
-    before = snapshot.load(index.path)
+    state = snapshot.load(index.path)
+    before = [(state[number], state.primitives(number).codes.copy()) for number in range(4)]
+    del state  # on Windows it would keep its files from being deleted
     for path in album(tmp_path / "photos", range(4, 20)):
         index.add(path)
     after = snapshot.load(index.path)
     assert len(array_files(index, "segment")) == len(array_files(index, "postings")) == len(after.shelves) <= 3
-    for number in range(4):
-        assert after[number] == before[number]
-        assert np.array_equal(after.primitives(number).codes, before.primitives(number).codes)
+    for number, (entry, codes) in enumerate(before):
+        assert after[number] == entry and np.array_equal(after.primitives(number).codes, codes)
 
 
 def test_the_vocabulary_is_trained_again_once_the_collection_has_doubled(index, photos, tmp_path):

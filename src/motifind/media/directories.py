@@ -1,13 +1,15 @@
 """What a ZIP or TAR archive holds, and where. An archive past the limits is refused before anything is unpacked."""
 
+import bz2
 import contextlib
+import gzip
 import lzma
 import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from motifind.errors import InputError
 from motifind.media import addresses
@@ -19,7 +21,13 @@ MAX_MEMBERS = 1_000_000
 MAX_DIRECTORY = 256_000_000  # bytes of a ZIP's list of members
 MAX_UNPACKED = 64_000_000_000  # bytes of a compressed TAR, whose pictures go to the temporary folder
 MAX_EXPANSION, ANY_EXPANSION = 100, 500_000_000  # times its size that an archive may unpack to, beyond so many bytes
-MAX_HEADER = 1 << 20  # bytes of a TAR's record of one long name
+MAX_READ = 4 << 20  # bytes of a TAR's record of one member's long name and attributes
+
+_COMPRESSIONS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 
 
 class Entry(NamedTuple):
@@ -44,10 +52,14 @@ def directory_of(file: BinaryIO, size: int) -> Directory:
     head = file.read(512)
     file.seek(0)
     with damage_explained():
-        if head[257:262] != b"ustar" and head.startswith(b"PK"):
-            return _of_zip(file, size)
-        is_compressed = head[257:262] != b"ustar" and head.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ"))
-        return _of_tar(file, size, Spool() if is_compressed else None)
+        if head[257:262] != b"ustar":
+            if head.startswith(b"PK"):
+                return _of_zip(file, size)
+            for signature, opened in _COMPRESSIONS.items():
+                if head.startswith(signature):
+                    with opened(file) as stream:
+                        return _of_tar(stream, size, Spool())
+        return _of_tar(file, size, None)
 
 
 @contextlib.contextmanager
@@ -85,24 +97,35 @@ def _name_of(info: zipfile.ZipInfo) -> str:
 
 class _Header(tarfile.TarInfo):
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_Header":
-        """`tarfile` reads an extended header whole, and takes a damaged one for the archive's end."""
+    def fromtarfile(cls, archive: tarfile.TarFile) -> "_Header":
+        """`tarfile` takes a damaged header for the archive's end."""
         try:
-            header = super().frombuf(buf, encoding, errors)
+            return super().fromtarfile(archive)
         except tarfile.HeaderError as error:
-            if any(buf):
-                raise tarfile.ReadError(error) from None
-            raise
-        if header.size < 0 or (not header.isreg() and header.size > MAX_HEADER):
+            if type(error).__name__ in ("EOFHeaderError", "EmptyHeaderError"):
+                raise
+            raise tarfile.ReadError(error) from None
+
+
+class _Bounded:
+    """`tarfile` reads an extended header whole, however long it claims to be."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable
+
+    def read(self, size: int) -> Any:
+        if not 0 <= size <= MAX_READ:
             raise tarfile.ReadError("a header is too long")
-        return header
+        return self._file.read(size)
 
 
-def _of_tar(file: BinaryIO, size: int, spool: Spool | None) -> Directory:
+def _of_tar(file: Any, size: int, spool: Spool | None) -> Directory:
     entries = {}
-    with tarfile.open(fileobj=file, mode="r:*" if spool else "r:", tarinfo=_Header) as archive:
+    with tarfile.TarFile(fileobj=cast("BinaryIO", _Bounded(file)), tarinfo=_Header) as archive:
         for count, info in enumerate(archive, 1):
             _check_count(count, 0)
+            if info.size < 0:
+                raise tarfile.ReadError("a size is negative")
             if spool:
                 _check_expansion(info.offset_data + info.size, size, MAX_UNPACKED)
             if info.isreg() and not info.issparse() and (name := _picture(info.name)):
