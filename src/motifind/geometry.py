@@ -1,6 +1,7 @@
 """Points, convex polygons and the projective maps between pictures. A polygon is an (n, 2) array."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -161,6 +162,47 @@ def overlap(first: Array, second: Array) -> float:
     return covered(*sorted((first, second), key=area))
 
 
+def near(polygon: Array, others: Sequence[Array]) -> Sequence[Array]:
+    """Those of many polygons with as many corners each whose boxes meet that of `polygon`; or all, if they are few."""
+    if len(others) < 4 or len({len(other) for other in others}) > 1:
+        return others
+    stacked = np.array(others)
+    return list(stacked[((stacked.max(1) > polygon.min(0)) & (stacked.min(1) < polygon.max(0))).all(1)])
+
+
+def meeting(polygons: Sequence[Array], areas: Sequence[float]) -> list[list[int]]:
+    """The numbers of the smaller and of the larger of each two polygons whose boxes meet."""
+    order = np.array([n for n in np.argsort(areas, kind="stable") if areas[n] > 0], int)
+    low, high = (np.array([bound(polygons[n], 0) for n in order]).reshape(-1, 2) for bound in (np.min, np.max))
+    pairs: list[list[int]] = order[np.argwhere(np.triu(((high > low[:, None]) & (low < high[:, None])).all(2), 1))].tolist()
+    return pairs
+
+
+def iou(first: Array, second: Array) -> float:
+    """Intersection over union, of two convex polygons."""
+    shared = area(intersection(first, second))
+    return shared / max(area(first) + area(second) - shared, 1e-9)
+
+
+def frame(polygon: Array) -> Array:
+    """The smallest rectangle, turned any way, that holds a polygon."""
+    return np.asarray(cv2.boxPoints(cv2.minAreaRect(np.asarray(polygon, np.float32))))
+
+
+def fit_homography(first: Array, second: Array) -> Array:
+    """By linear least squares, about the first pair of points. OpenCV's fit iterates, and takes three times as long."""
+    own, theirs = np.subtract(first, first[0], dtype=float), np.subtract(second, second[0], dtype=float)
+    rows = np.zeros((len(own), 2, 8))
+    rows[:, 0, :2] = rows[:, 1, 3:5] = own
+    rows[:, 0, 2] = rows[:, 1, 5] = 1
+    rows[:, :, 6:] = -theirs[:, :, None] * own[:, None]
+    system = rows.reshape(-1, 8)
+    normal = system.T @ system
+    damped = normal + np.diag(1e-10 * normal.diagonal() + 1e-6)  # so that points in a line give an answer too
+    centred = np.append(np.linalg.solve(damped, system.T @ theirs.ravel()), 1).reshape(3, 3)
+    return np.asarray(scaling(1, second[0]) @ centred @ scaling(1, -first[0]))
+
+
 def plausible(matrix: Array, polygon: Array, max_stretch: float = 4.0) -> bool:
     """Whether a homography could be a view of `polygon`: it neither folds, collapses nor sends it to infinity."""
     (g, h, i), (xs, ys) = matrix[2].tolist(), polygon.T.tolist()
@@ -173,6 +215,8 @@ def plausible(matrix: Array, polygon: Array, max_stretch: float = 4.0) -> bool:
 
 def affine_near(matrix: Array, point: Array) -> Array:
     """The affine map that agrees with a homography at `point`."""
+    if not (matrix[2, 0] or matrix[2, 1]):
+        return np.asarray(matrix / matrix[2, 2])
     affine = np.eye(3)
     affine[:2, :2] = jacobian(matrix, point)
     affine[:2, 2] = moved(matrix, point[None])[0] - affine[:2, :2] @ point

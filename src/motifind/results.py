@@ -1,6 +1,6 @@
 """What the jobs return, as plain data. Coordinates are those of the full-size, upright picture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -214,7 +214,7 @@ class Findings:
     patterns: tuple[Pattern, ...] = ()
     pictures: tuple[Picture, ...] = field(default=(), repr=False)
     skipped: tuple[Skipped, ...] = ()
-    votes: dict[Picture, Array] = field(default_factory=dict, repr=False, compare=False)
+    votes: Mapping[Picture, Array] = field(default_factory=dict, repr=False, compare=False)
     """Voting maps, each covering its whole picture at a low resolution."""
 
     def to_dict(self) -> Json:

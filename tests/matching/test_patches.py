@@ -5,7 +5,7 @@ import numpy as np
 from scenes import clutter
 
 from motifind.matching import patches
-from motifind.matching.patches import STRONG_EDGE, TOLERANCES, prepared
+from motifind.outlining.patches import STRONG_EDGE, TOLERANCES, prepared
 
 PIXELS = clutter(1, (70, 50))
 EVERYWHERE = np.ones((50, 70), np.uint8)

@@ -8,7 +8,7 @@ import pytest
 from motifind import geometry
 from motifind.matching import verification
 from motifind.matching.match_sets import Matches
-from motifind.matching.verification import Fits
+from motifind.matching.ransac import Fits
 
 REGION = geometry.rectangle(0, 0, 150, 150)
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, cast
 
 from motifind.api.findings import Discovery, rules_of
 from motifind.api.outcome import held_inputs
-from motifind.discovery.pipeline import LARGE_SET, Rules, find_patterns
-from motifind.discovery.state import Memory
-from motifind.discovery.views import View, view_of
+from motifind.discovery.pipeline import find_patterns
+from motifind.discovery.rules import Rules
+from motifind.discovery.state import Checkpoint
 from motifind.execution.runner import Cancelled, Progress, Runner, running
 from motifind.features.selection import DEFAULT, OWN_FEATURES, Features, Wanted
+from motifind.hypotheses.views import View, view_of
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather
@@ -19,6 +20,8 @@ from motifind.options import Method, PartitionConstants, choice, require
 if TYPE_CHECKING:
     from motifind.api.index import Paths
     from motifind.retrieval.inverted import InvertedFile
+
+LARGE_SET = 600  # files beyond which pictures keep only the primitives that an index would, for time and memory
 
 
 def discover(
@@ -71,7 +74,8 @@ def discover(
         else:
             task = functools.partial(view_of, chosen, PixelCache(), seed, lean=len(sources) > LARGE_SET)
             views, unread = each_picture(task, sources, skipped, runner)
-            found = find_patterns(views, rules.applied_to(views), runner, Memory(), lambda: _inverted(views, runner))
+            views = [replace(view, number=number) for number, view in enumerate(views)]
+            found = find_patterns(views, rules.applied_to(views), runner, Checkpoint(), lambda: _inverted(views, runner))
     return Discovery(found.patterns, found.pictures, unread, found.votes, _held=held_inputs(sources))
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from motifind.api.outcome import Outcome
-from motifind.discovery.pipeline import Rules
-from motifind.discovery.views import View, view_of
+from motifind.discovery.rules import Rules
 from motifind.errors import InputError
 from motifind.execution.runner import SERIAL
 from motifind.features.selection import Features
+from motifind.hypotheses.views import View, view_of
 from motifind.media.cache import PixelCache
 from motifind.media.reading import each_picture
 from motifind.media.sources import Inputs, gather

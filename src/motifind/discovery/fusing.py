@@ -1,4 +1,4 @@
-"""Between motifs and kinds. Geometry says what is a copy; tokens say how far it reaches, and what else is like it."""
+"""Between motifs and families. Geometry says what is a copy; tokens say how far it reaches, and what else is like it."""
 
 import functools
 from collections import defaultdict
@@ -9,71 +9,71 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.discovery.kinds import Kind, Place, usual_likeness
-from motifind.discovery.marks import is_overlay
-from motifind.discovery.motifs import Member, Motif, few
-from motifind.discovery.views import View
+from motifind.discovery.growth import is_overlay
+from motifind.discovery.lookalikes import Family, Place, Sorting, usual_likeness
+from motifind.discovery.rules import Rules
 from motifind.execution.runner import Runner
+from motifind.features.fusion import Blend
+from motifind.grouping.motifs import Member, Motif
+from motifind.hypotheses.views import View
 from motifind.likeness.extent import Sought, completed, snapped
 from motifind.likeness.spots import is_free, likeness
+from motifind.options import Kind, Scope
 
 SEEN = 0.7  # of a match: the likeness among copies below which tokens are blind to them, as to a small or faint mark
 SAME_EXTENT = 0.75  # intersection over union, from which tokens only confirm the outline of a quadrilateral
 
 
-def kind_of(motif: Motif) -> Kind:
+def with_lookalikes(
+    motifs: Sequence[Motif], extractor: Blend, views: Sequence[View], rules: Rules, runner: Runner
+) -> list[Motif]:
+    """Complete the copies, collect what is like them, and start a family from each likeness that is left."""
+    known = list(map(family_of, motifs))
+    seen = list(filter(is_seen, known))
+    if extractor.sees_objects:
+        complete(seen, runner)
+    sorting = Sorting(views, known, rules.scope is Scope.WITHIN, runner)
+    sorting.collect(seen)
+    sorting.found()
+    wanted = (own for own in sorting.families if own.motif or not any(map(own.appears_in, rules.ignored)))
+    return [motif_of(family, runner) for family in wanted]
+
+
+def family_of(motif: Motif) -> Family:
     """A motif as tokens take it."""
-    return Kind([Place(member.view, motif.drawn(member)) for member in motif.members], motif)
+    return Family([Place(member.view, geometry.hull(motif.drawn(member))) for member in motif.members], motif)
 
 
-def is_seen(kind: Kind) -> bool:
+def is_seen(family: Family) -> bool:
     """Whether tokens can add to a motif. They cannot to a whole scene, to a watermark, or to what is too small."""
-    if kind.motif and (kind.motif.is_scene or is_overlay(kind.motif)):
+    if family.motif and (family.motif.kind is not Kind.OBJECT or is_overlay(family.motif)):
         return False
-    return usual_likeness(kind.examples()) >= SEEN * kind.places[0].view.token_field().alike
+    return usual_likeness(family.examples()) >= SEEN * family.places[0].view.token_field().alike
 
 
-def complete(kinds: Sequence[Kind], runner: Runner) -> None:
+def complete(families: Sequence[Family], runner: Runner) -> None:
     """Spread the outlines of solid things over the sides and parts that matched nothing, but not over each other."""
     taken: defaultdict[View, list[Array]] = defaultdict(list)
-    for place in (place for kind in kinds for place in kind.places):
+    for place in (place for family in families for place in family.places):
         taken[place.view].append(place.polygon)
-    for kind in kinds:
-        if kind.motif and not kind.motif.is_flat:
-            task = functools.partial(_completed, kind.examples(), len(kind.motif.outline) == 4)
-            kind.places = list(runner.map(task, [(place, taken[place.view]) for place in kind.places]))
+    for family in families:
+        if family.motif and not family.motif.is_flat:
+            task = functools.partial(_completed, family.examples(), len(family.motif.outline) == 4)
+            family.places = list(runner.map(task, [(place, taken[place.view]) for place in family.places]))
 
 
-def motif_of(kind: Kind, runner: Runner) -> Motif:
-    """A kind in the form of a motif. An instance that only tokens found gets the map from one box to the other."""
-    motif = replace(kind.motif) if kind.motif else Motif(geometry.NO_POLYGON, rigid=False)
-    motif.members = [replace(m, outline=place.polygon) for m, place in zip(motif.members, kind.places, strict=False)]
-    loose = kind.places[len(motif.members) :]
+def motif_of(family: Family, runner: Runner) -> Motif:
+    """A family in the form of a motif. An instance that only tokens found gets the map from one box to the other."""
+    motif = replace(family.motif) if family.motif else Motif(geometry.NO_POLYGON, rigid=False)
+    motif.members = [replace(m, outline=place.polygon) for m, place in zip(motif.members, family.places, strict=False)]
+    loose = family.places[len(motif.members) :]
     for place, outline in zip(loose, runner.map(_snapped, loose), strict=True):
         if not motif.members:
             motif.outline = geometry.rectangle(*outline.min(0), *outline.max(0))
         zoom = np.ptp(outline, axis=0) / np.ptp(motif.outline, axis=0)
-        matrix, xy = geometry.scaling(zoom, outline.min(0) - zoom * motif.outline.min(0)), place.view.tokens.xy
-        voters = few(np.vstack([geometry.centre(outline), xy[geometry.inside(outline, xy)]]))
-        motif.members.append(Member(place.view, matrix, place.likeness, voters, outline))
+        matrix = geometry.scaling(zoom, outline.min(0) - zoom * motif.outline.min(0))
+        motif.members.append(Member(place.view, matrix, place.likeness, 0, outline))
     return motif
-
-
-def inherit_numbers(motifs: Sequence[Motif], earlier: Sequence[Motif]) -> None:
-    """Give each motif that has no number that of an earlier one in the same places, unless it is in use."""
-    used, places = {motif.number for motif in motifs}, defaultdict[View, list[tuple[int | None, Array]]](list)
-    for old in earlier:
-        for member in old.members:
-            places[member.view].append((old.number, old.drawn(member)))
-    for motif in (motif for motif in motifs if motif.number is None):
-        met = [
-            n
-            for m in motif.members
-            for n, old in places[m.view]
-            if n not in used and not is_free(motif.drawn(m), [old])
-        ]
-        motif.number = max(met, key=met.count, default=None)
-        used.add(motif.number)
 
 
 def _completed(examples: list[Array], flat: bool, job: tuple[Place, list[Array]]) -> Place:
@@ -89,5 +89,5 @@ def _completed(examples: list[Array], flat: bool, job: tuple[Place, list[Array]]
 
 
 def _snapped(place: Place) -> Array:
-    pyramid = place.view.pyramid()
+    pyramid = place.view.pixels()
     return snapped(pyramid.pixels, place.polygon, place.view.token_field().spacing) if pyramid else place.polygon

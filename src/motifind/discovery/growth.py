@@ -1,175 +1,146 @@
-"""Turning leads into motifs, strongest first, without verifying what a known motif already explains."""
+"""From a cluster of seeds to a whole motif: outline what they share, and locate that in the collection."""
 
-import functools
-import itertools
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
-from motifind.discovery import drawing, links, membership, motifs
-from motifind.discovery.candidates import Candidates, Pair
-from motifind.discovery.links import Lead, Link
-from motifind.discovery.motifs import Member, Motif
-from motifind.discovery.views import View
-from motifind.execution.runner import Runner
+from motifind.execution.runner import SERIAL, Runner
+from motifind.grouping.duplicates import Copies
+from motifind.grouping.kinds import kind_of
+from motifind.grouping.motifs import Member, Motif
+from motifind.hypotheses.regions import Hypothesis, Region
+from motifind.hypotheses.views import View
+from motifind.locating.locate import Located, locate
+from motifind.locating.retrievers import Retriever
+from motifind.locating.sweeping import MODELS, sweep, sweep_crowds, template_of
+from motifind.options import Kind
+from motifind.outlining.outline import AlignedView
+from motifind.outlining.shared import consensus, shared_outline
+from motifind.outlining.strokes import stroke_outline
+from motifind.verification.model import fitted
 
-PAIRS_AT_ONCE = 120  # fixed, like every batch size, so that results do not depend on the number of workers
-LEADS_AT_ONCE = 6
-VIEWS_AT_ONCE = 16
-SCOUTS = 2  # members that search too, for a pattern that varies
-MISSES = 3  # leads of one pair that may fail before its weaker ones are dropped
-MARGIN = 1.25  # a match this little outside an outline is still the pattern's
-HELD = 0.6  # of a lead's matches: an instance that holds more explains that end
+COMPARED = 7  # instances that are compared with the exemplar to draw the outline
+SAME_OUTLINE = 0.7  # intersection over union: an outline that changes more is located again
+ROUNDS = 2  # of expansion. Seeds that are left unexplained carry it on
+RIGID = 0.04  # how far the maps of a graphic that was laid over its pictures stray from a similarity
+FOUNDING = 0.4  # log odds beyond the threshold, for each factor of e in the number of pictures
+BEYOND = 1.5  # times the part on which instances agree, that the outline of a solid thing may reach
+BUDGET = 500  # primitives of an exemplar
 
 
 @dataclass(frozen=True, eq=False)
-class Claim:
-    """Where an instance lies, with a margin."""
-
-    motif: Motif
-    member: Member
-    zone: Array
-
-    @functools.cached_property
-    def _box(self) -> list[float]:
-        return [*self.zone.min(0).tolist(), *self.zone.max(0).tolist()]
-
-    def misses(self, x0: float, y0: float, x1: float, y1: float) -> bool:
-        """Whether a box is certainly elsewhere, which is quicker to tell than what the zone holds."""
-        left, top, right, bottom = self._box
-        return x1 < left or y1 < top or x0 > right or y0 > bottom
-
-
 class Growth:
-    """The motifs found so far, and where they lie."""
+    """Grows motifs in the collection of a retriever."""
 
-    def __init__(self, motifs: list[Motif], candidates: Candidates, runner: Runner) -> None:
-        self._motifs, self._candidates, self._runner = motifs, candidates, runner
-        self._claims: defaultdict[View, list[Claim]] = defaultdict(list)
-        for motif in motifs:
-            for member in motif.members:
-                self._claim(motif, member)
+    retriever: Retriever
+    copies: Copies
+    within: bool
+    """Whether each picture is a collection of its own."""
+    runner: Runner = SERIAL
 
-    def explained(self, view: View) -> list[Array]:
-        """The outlines of the objects found in a view. A scene explains nothing, since objects may lie in it."""
-        return [claim.motif.polygon(claim.member) for claim in self._claims[view] if claim.motif.is_object]
+    def __call__(self, seed: Motif) -> Motif | None:
+        """None if the outline of what the seed's members share is found nowhere, or is no pattern of any kind."""
+        motif = self._outlined(seed, final=len(seed.members) > 2)
+        if (kind := kind_of(motif)) is None or not self._is_founded(located := self._located(motif, kind)):
+            return None
+        motif = self._motif(motif, located)
+        supports = {self._voice(m.hypothesis.view): m.alignment.support for m in located.matches if m.alignment and m.alignment.score}
+        if len(supports) > 2 and not motif.is_flat and len(agreed := consensus(list(supports.values()), motif.outline)) > 2:
+            motif = self._outlined(replace(motif, outline=agreed), True, geometry.grown(agreed, BEYOND))
+        else:
+            motif = self._outlined(motif, final=True)
+        if geometry.iou(motif.outline, located.region.polygon) < SAME_OUTLINE:
+            located = self._located(motif, kind)
+        sweep_crowds(located)
+        if not self._is_founded(located):
+            return None
+        motif = self._motif(motif, located)
+        if kind is Kind.OBJECT and not self.within and is_overlay(motif):
+            motif = self._swept(motif, located)
+        return replace(motif, kind=kind) if (kind := kind_of(motif)) else None
 
-    def follow(self, pairs: Sequence[Pair]) -> None:
-        """Add the motifs that link `pairs`, which come best first."""
-        waiting = (pair for pair in pairs if pair.hints is None or not self._explains(pair.views, pair.hints))
-        while batch := list(itertools.islice(waiting, PAIRS_AT_ONCE)):
-            leads = list(itertools.chain(*self._runner.map(links.leads_between, batch)))
-            self._pursue(leads)
-            self._pursue(
-                [rest for lead in leads if lead.fit.score > links.STRONG_FIT for rest in self._remainder(lead)]
-            )
+    def _outlined(self, motif: Motif, final: bool, bound: Array | None = None) -> Motif:
+        """Copies of one picture are heard once. Where sources are offline, the outline stays as it is."""
+        heard: dict[Hashable, int] = {}
+        for n in sorted(range(len(motif.members)), key=lambda n: -motif.members[n].agreement if n else -2):
+            if (view := motif.members[n].view).is_online:
+                heard.setdefault(self._voice(view), n)
+        # Those that agree best may share the exemplar's surroundings too, so the choice spans the better half.
+        chosen = list(heard.values())[:: max(len(heard) // (2 * COMPARED), 1)][: COMPARED + 1]
+        views = {n: aligned for n in chosen if (aligned := _aligned(motif.members[n]))}
+        if 0 not in views or len(views) < 2:
+            return motif
+        outline, maps = shared_outline(list(views.values()), motif.outline, final, bound)
+        refined = dict(zip(views, maps, strict=True))
+        members = [replace(m, matrix=refined.get(n, m.matrix)) for n, m in enumerate(motif.members)]
+        return Motif(outline, members)
 
-    def _pursue(self, leads: list[Lead]) -> None:
-        for link in self._confirmed(sorted(leads, key=lambda lead: -lead.fit.score)):
-            if not self._joins_known(link) and not self._is_shared_detail(link.lead):
-                self._found(link)
+    def _voice(self, view: View) -> Hashable:
+        """Equal for pictures that say nothing new about an outline."""
+        return object() if self.within else self.copies.group(view)
 
-    def _remainder(self, lead: Lead) -> list[Lead]:
-        held = [geometry.inside(claim.zone, lead.fit.points[0]) for claim in self._claims[lead.first]]
-        return links.remainder(lead, np.any(held, 0)) if np.any(held) else []
+    def _located(self, motif: Motif, kind: Kind) -> Located:
+        """The known members are hypotheses like any others."""
+        exemplar, located = motif.exemplar, located_at(motif)
+        retriever = Retriever([exemplar]) if self.within else self.retriever
+        locate(located, retriever, ROUNDS if kind is Kind.OBJECT else 0, self.runner)
+        located.verify(Hypothesis(member.view, member.matrix) for member in motif.members[1:])
+        return located
 
-    def _confirmed(self, leads: list[Lead]) -> Iterator[Link]:
-        """The links among `leads` that are still unexplained when their turn comes."""
-        misses: defaultdict[tuple[View, View], int] = defaultdict(int)
+    def _is_founded(self, located: Located) -> bool:
+        """Among all the regions of a large collection some will pass by chance, so a pattern needs one surer match."""
+        sure = fitted().threshold + FOUNDING * math.log(len(self.retriever.views))
+        return any(match.log_odds >= sure for match in located.matches)
 
-        def is_open(lead: Lead) -> bool:
-            views = lead.first, lead.second
-            return misses[views] < MISSES and not self._explains(views, lead.fit.points)
+    def _motif(self, motif: Motif, located: Located) -> Motif:
+        return Motif.of(motif.exemplar, motif.outline, map(Member.of, located.matches))
 
-        waiting = filter(is_open, leads)
-        while batch := list(itertools.islice(waiting, LEADS_AT_ONCE)):
-            for lead, link in zip(batch, list(self._runner.map(links.confirm, batch)), strict=True):
-                if link is None:
-                    misses[lead.first, lead.second] += 1
-                elif is_open(lead):
-                    yield link
-
-    def _holders(self, view: View, points: Array) -> list[tuple[Motif, Member]]:
-        """The instances that hold most of `points`."""
-        box = *points.min(0).tolist(), *points.max(0).tolist()
-        near = (claim for claim in self._claims[view] if not claim.misses(*box))
-        return [(claim.motif, claim.member) for claim in near if geometry.inside(claim.zone, points).mean() > HELD]
-
-    def _explains(self, views: tuple[View, View], points: tuple[Array, Array]) -> bool:
-        first = {motif for motif, _ in self._holders(views[0], points[0])}
-        return bool(first) and any(motif in first for motif, _ in self._holders(views[1], points[1]))
-
-    def _joins_known(self, link: Link) -> bool:
-        """If one end of a link is a known instance, try the other end as one more of that motif."""
-        lead, forward = link.lead, link.alignment.matrix
-        ends = (lead.first, lead.fit.points[0]), (lead.second, lead.fit.points[1])
-        for known, (view, points), onward in ((*ends, forward), (*ends[::-1], np.linalg.inv(forward))):
-            for motif, member in self._holders(*known):
-                taken = [motif.polygon(claim.member) for claim in self._claims[view] if claim.motif is motif]
-                if not motifs.is_free(onward @ member.matrix, motif.outline, taken):
-                    continue
-                found = links.Comparison.of(member.view, view).align(onward, motif.polygon(member), known[1])
-                matrix = found.matrix @ member.matrix
-                if (
-                    membership.is_whole(found, motif.agreement)
-                    and links.convincing(lead.fit, found)
-                    and geometry.plausible(matrix, motif.outline)
-                ):
-                    motif.members.append(Member(view, matrix, found.share, motifs.few(points)))
-                    self._claim(motif, motif.members[-1])
-                    return True
-        return False
-
-    def _is_shared_detail(self, lead: Lead) -> bool:
-        """Whether both ends lie in known objects. Since those are not alike as wholes, they only share a part."""
-        ends = zip((lead.first, lead.second), lead.fit.points, strict=True)
-        return all(any(motif.is_object for motif, _ in self._holders(*end)) for end in ends)
-
-    def _found(self, link: Link) -> None:
-        """Start a motif, and let its exemplar search for the other instances."""
-        motif = drawing.found_on(link)
-        before = geometry.area(motif.outline)
-        gained = self._search(motif, motif.members[0])
-        inverted = self._inverting(motif)
-        if gained:
-            drawing.redraw(motif)
-            if not 1 / drawing.SETTLED < geometry.area(motif.outline) / before < drawing.SETTLED:
-                self._search(motif, motif.members[0])
-        if motif.agreement < membership.CLEAN and len(motif.members) > 2:
-            for scout in sorted(motif.members[1:], key=lambda member: -member.score)[:SCOUTS]:
-                self._search(motif, scout)
-        if not motif.is_scene and (negative := inverted()):
-            self._search(motif, replace(motif.members[0], view=negative))
-        self._motifs.append(motif)
-        for member in motif.members:
-            self._claim(motif, member)
-
-    def _inverting(self, motif: Motif) -> Callable[[], View | None]:
-        """The exemplar's negative, which an idle worker makes meanwhile unless the motif looks like a scene."""
-        task = functools.partial(motif.exemplar.negative, motif.outline)
-        return task if motif.is_scene else self._runner.nested().start(task)
-
-    def _search(self, motif: Motif, scout: Member) -> bool:
-        """Add members that look like `scout`, while the likeliest views keep giving them. Returns whether any did."""
-        sought = membership.Sought(scout.view, geometry.moved(scout.matrix, motif.outline), motif.agreement)
-        task, before = functools.partial(membership.members_in, sought), len(motif.members)
-        likely, places = self._candidates.views_like(scout.view, sought.part.primitives), motif.places()
-        while views := list(itertools.islice(likely, VIEWS_AT_ONCE)):
-            # The exemplar has already looked for further copies in the views that have one.
-            jobs = [(view, places[view]) for view in views]
-            found = list(self._runner.map(task, [job for job in jobs if scout is motif.members[0] or not job[1]]))
-            motif.members += [
-                replace(member, matrix=member.matrix @ scout.matrix) for member in itertools.chain(*found)
-            ]
-            hit = {members[0].view for members in found if members}
-            if not any(view in hit or places[view] for view in views[len(views) // 2 :]):
+    def _swept(self, motif: Motif, located: Located) -> Motif:
+        """With the faint instances that its template finds, and without those that lack its strokes."""
+        for _ in range(2):
+            region = replace(located.region, template=template_of(located.region, located.matches), negative=None)
+            again = Located(region, runner=self.runner)
+            again.places[motif.exemplar].append(motif.outline)
+            again.verify(replace(match.hypothesis, matrix=match.matrix) for match in located.matches)
+            order = np.argsort(-np.broadcast_to(located.ranks, len(self.retriever.views)), kind="stable")
+            sweep(again, [self.retriever.views[n] for n in order.tolist()], self.runner)
+            if not again.matches:
                 break
-        return len(motif.members) > before
+            motif = self._motif(motif, again)
+            shown = filter(None, map(_aligned, sorted(motif.members, key=lambda member: -member.log_odds)[:MODELS]))
+            motif.outline = stroke_outline(list(shown), motif.outline)
+            if geometry.iou(motif.outline, region.polygon) > SAME_OUTLINE:
+                break
+            located = again
+            located.region = located_at(motif).region
+        return motif
 
-    def _claim(self, motif: Motif, member: Member) -> None:
-        zone = geometry.grown(geometry.moved(member.matrix, motif.outline), MARGIN)
-        self._claims[member.view].append(Claim(motif, member, zone))
+
+def located_at(motif: Motif, runner: Runner = SERIAL) -> Located:
+    """A search for a motif's outline, which knows the exemplar's own place."""
+    exemplar = motif.exemplar
+    if pixels := exemplar.pixels():
+        region = Region.described(pixels, motif.outline, exemplar.features.posed(), BUDGET)
+    else:
+        region = Region.within(exemplar.primitives, motif.outline, None)
+    located = Located(region, runner=runner)
+    located.places[exemplar].append(motif.outline)
+    return located
+
+
+def is_overlay(motif: Motif) -> bool:
+    """Whether a motif is a graphic whose ground shows through: its instances vary, yet are never seen at a slant."""
+    if motif.is_flat or len(motif.members) < 3:
+        return False
+    middle = geometry.centre(motif.outline)
+    (a, b), (c, d) = np.array([geometry.jacobian(m.matrix, middle) for m in motif.members[1:]]).transpose(1, 2, 0)
+    return bool(np.quantile(np.hypot(a - d, b + c) / np.hypot(a + d, c - b).clip(1e-9), 0.6) < RIGID / 2)
+
+
+def _aligned(member: Member) -> AlignedView | None:
+    pixels = member.view.pixels()
+    return AlignedView(pixels, member.view.primitives, member.matrix, pixels.page) if pixels else None

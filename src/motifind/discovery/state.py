@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from motifind.discovery.motifs import Motif
-from motifind.discovery.views import View
+from motifind.grouping.motifs import Motif
+from motifind.hypotheses.views import View
 
 
 @dataclass
-class Memory:
+class Checkpoint:
     """The state of a discovery. This one is forgotten when the run ends."""
 
     motifs: list[Motif] = field(default_factory=list)
-    kinds: list[Motif] = field(default_factory=list)
-    """The patterns that tokens gave last time. They are found anew each time, and kept only for their numbers."""
+    duplicates: list[Motif] = field(default_factory=list)
+    earlier: list[Motif] = field(default_factory=list)
+    """Patterns that are found anew, and are kept only so that their successors inherit their numbers."""
     done: set[View] = field(default_factory=set)
     """The views that have had their turn."""
     last_number: int = 0

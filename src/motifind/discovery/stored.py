@@ -1,44 +1,56 @@
-"""Discovery over an index: its pictures as views, and the state from which a later run goes on."""
+"""Discovery over an index: the state from which a later run goes on."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
-from motifind.discovery.motifs import Member, Motif, rebased
-from motifind.discovery.state import Memory
-from motifind.discovery.views import View
+from motifind.discovery.state import Checkpoint
 from motifind.errors import StorageError
-from motifind.features.selection import Features
-from motifind.media.cache import PixelCache
+from motifind.grouping.motifs import Member, Motif
+from motifind.hypotheses.views import View
+from motifind.options import Kind
 from motifind.results import Json
 from motifind.storage import catalogue
 from motifind.storage.snapshot import Snapshot
 
+METHOD = 2  # changes whenever motifs that were found before would no longer be
+_LISTS = "motifs", "duplicates", "kinds"
 _log = logging.getLogger(__name__)
 
 
-class StoredMemory(Memory):
-    """The state, kept in an index's catalogue under a name that stands for the options that shaped it."""
+class StoredCheckpoint(Checkpoint):
+    """The state, kept in an index's catalogue under a name that stands for the options that shaped it.
+
+    Motifs of another `METHOD`, or that were found while a source that has since returned was offline, are found anew.
+    """
 
     def __init__(self, snapshot: Snapshot, views: Sequence[View], name: str) -> None:
         self._index, self._name = snapshot.index, name
         self._ids = {views[number]: identity for identity, number in snapshot.numbers.items()}
         by_id = {identity: view for view, identity in self._ids.items()}
-        self._saved = saved = catalogue.document(self._index, name) or {"motifs": [], "done": [], "last_number": 0}
-        motifs, kinds = (
-            [motif for stored in saved.get(key, ()) if (motif := _restored(stored, by_id))]
-            for key in ("motifs", "kinds")
+        self._saved = saved = catalogue.document(self._index, name) or {}
+        motifs, duplicates, earlier = (
+            [motif for stored in saved.get(key, ()) if (motif := _restored(stored, by_id))] for key in _LISTS
         )
-        super().__init__(motifs, kinds, {by_id[n] for n in saved["done"] if n in by_id}, saved["last_number"])
+        self._offline = [by_id[n] for n in saved.get("offline", ()) if n in by_id]
+        if saved.get("method") == METHOD and not any(view.is_online for view in self._offline):
+            super().__init__(motifs, duplicates, earlier, {by_id[n] for n in saved["done"] if n in by_id})
+        else:
+            super().__init__(earlier=[motif for motif in (*motifs, *duplicates, *earlier) if motif.number])
+            self._offline = []
+        self.last_number, self._known = saved.get("last_number", 0), set(self.done)
 
     def save(self) -> None:
-        state = {
-            "motifs": list(map(self._stored_motif, self.motifs)),
+        self._offline += [view for view in self.done - self._known if not view.is_online]
+        self._known = set(self.done)
+        lists = zip(_LISTS, (self.motifs, self.duplicates, self.earlier), strict=True)
+        state = {key: list(map(self._stored_motif, motifs)) for key, motifs in lists} | {
+            "method": METHOD,
             "done": sorted(self._ids[view] for view in self.done),
+            "offline": sorted(self._ids[view] for view in self._offline),
             "last_number": self.last_number,
-        } | ({"kinds": list(map(self._stored_motif, self.kinds))} if self.kinds else {})
+        }
         if state != self._saved:
             try:
                 catalogue.edit_document(self._index, self._name, lambda _: state)
@@ -48,25 +60,16 @@ class StoredMemory(Memory):
 
     def _stored_motif(self, motif: Motif) -> Json:
         members = list(map(self._stored, motif.members))
-        return {"number": motif.number, "outline": motif.outline.tolist(), "members": members}
+        return {"number": motif.number, "kind": motif.kind.value, "outline": motif.outline.tolist(), "members": members}
 
     def _stored(self, member: Member) -> Json:
         return {
             "picture": self._ids[member.view],
             "matrix": member.matrix.tolist(),
-            "score": member.score,
-            "inliers": member.inliers.tolist(),
+            "log_odds": member.log_odds,
+            "score": member.agreement,
             "outline": None if member.outline is None else member.outline.tolist(),
         }
-
-
-def stored_views(snapshot: Snapshot, features: Features, seed: int) -> list[View]:
-    """A view of each picture of an index, in its order. Nothing is read until it is needed."""
-    cache, entries = PixelCache(), map(snapshot.__getitem__, range(len(snapshot)))
-    return [
-        View(e.picture, e.size, Path(e.picture.image or ""), features, snapshot.rows(n), cache, seed)
-        for n, e in enumerate(entries)
-    ]
 
 
 def _restored(stored: Json, views: Mapping[int, View]) -> Motif | None:
@@ -75,8 +78,8 @@ def _restored(stored: Json, views: Mapping[int, View]) -> Motif | None:
         Member(
             views[m["picture"]],
             np.array(m["matrix"]),
+            m.get("log_odds", 0),
             m["score"],
-            np.array(m["inliers"]),
             m["outline"] and np.array(m["outline"]),
         )
         for m in stored["members"]
@@ -84,5 +87,5 @@ def _restored(stored: Json, views: Mapping[int, View]) -> Motif | None:
     ]
     if len(members) < 2:
         return None
-    motif = Motif(np.array(stored["outline"]), members, stored["number"])
-    return motif if stored["members"][0]["picture"] in views else rebased(motif)
+    motif = Motif(np.array(stored["outline"]), members, stored["number"], Kind(stored.get("kind", Kind.OBJECT)))
+    return motif if stored["members"][0]["picture"] in views else motif.led_by(members[0])

@@ -17,8 +17,7 @@ from motifind.media.pyramid import Pyramid
 SIDE = 84  # canvas pixels across the region: more tells finer differences, and forgives less distortion
 MARGIN = REACH + STEP // 2 + 1  # canvas pixels round the region
 AGREES, DETAILED = 0.1, 0.25  # the worth from which a window counts as agreeing, and as having detail
-CORE = 0.6  # of the region's size: its middle, which tells things apart that share only a frame
-CORE_LENIENCE = 1.5  # times the middle's share, which caps the whole's: higher admits more that shares only a frame
+CORE = 0.6  # of the region's size: its middle
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +28,9 @@ class Alignment:
     score: float
     """The number of windows that agree, each weighted by how well, and by how firmly it fixes its place."""
     share: float
-    """`score` over what a perfect copy would get; less if the middle agrees far worse than the rest."""
+    """`score` over what a perfect copy would get."""
+    middle: float
+    """The same share in the region's middle, which tells things apart that have only a frame in common."""
     support: Array
     """The polygon of the first picture over which windows agree."""
     extent: float
@@ -37,7 +38,7 @@ class Alignment:
 
     @classmethod
     def failed(cls, matrix: Array) -> "Alignment":
-        return cls(matrix, 0, 0, geometry.NO_POLYGON, 0)
+        return cls(matrix, 0, 0, 0, geometry.NO_POLYGON, 0)
 
 
 class Target:
@@ -63,7 +64,7 @@ class Target:
         detailed = geometry.padded(reference.places[perfect > DETAILED], margin)
         core = geometry.inside(geometry.grown(self._region, CORE), reference.places)
         extent = geometry.area(support) / max(geometry.area(detailed), 1e-9)
-        return Alignment(matrix, float(agreement.sum()), _share(agreement, perfect, core), support, extent)
+        return Alignment(matrix, float(agreement.sum()), *_shares(agreement, perfect, core), support, extent)
 
     def _reference(self, matrix: Array) -> Reference:
         """All pictures that show the region large enough share one."""
@@ -80,7 +81,7 @@ def align(first: Pyramid, second: Pyramid, matrix: Array, region: Array, least: 
     return Target(first, region).align(second, matrix, least)
 
 
-def _share(agreement: Array, perfect: Array, core: Array) -> float:
+def _shares(agreement: Array, perfect: Array, core: Array) -> tuple[float, float]:
     """A core that has little detail of its own counts as agreeing like the rest."""
     whole = float(agreement.sum() / max(perfect.sum(), 1))
-    return min(whole, CORE_LENIENCE * float(agreement @ core + 2 * whole) / float(perfect @ core + 2))
+    return whole, float(agreement @ core + 2 * whole) / float(perfect @ core + 2)

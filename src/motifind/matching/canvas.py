@@ -53,10 +53,10 @@ class Canvas:
         """Where points of the reference picture lie on the canvas."""
         return geometry.moved(np.linalg.inv(self.matrix), points)
 
-    def mask(self, polygon: Array) -> Array:
-        """1 inside a convex polygon of the reference picture, else 0."""
+    def mask(self, *polygons: Array) -> Array:
+        """1 inside some convex polygons of the reference picture, else 0."""
         mask = np.zeros(self.size[::-1], np.uint8)
-        if len(polygon):
+        for polygon in filter(len, polygons):
             cv2.fillConvexPoly(mask, np.rint(self.of(polygon)).astype(np.int32), 1)
         return mask
 

@@ -1,4 +1,4 @@
-"""A whole picture as the primitives that discovery and an index keep. A page's marks get a closer look."""
+"""A picture, or a part of one, as the primitives that are matched. A page's figures get a closer look."""
 
 import math
 from dataclasses import replace
@@ -6,58 +6,90 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from motifind import geometry
 from motifind.arrays import Array
 from motifind.features.colour import colours_at
 from motifind.features.encoding import Encoded, encode
+from motifind.features.figures import Page
+from motifind.features.layout import Layout
+from motifind.features.overprint import without_overprint
 from motifind.features.primitives import Extractor, interleaving
-from motifind.matching.rarity import LEAST, rare_first, rated, spent
-from motifind.media.lifting import Lifted, lifted
+from motifind.matching.burstiness import LEAST, distinct_first, weighted
+from motifind.media.pyramid import Pyramid
 from motifind.media.sizes import listed_budget, primitive_budget, text_size
 
-MARKS_SHARE = 0.25  # the most of a page's budget that its marks get
-MARK_ZOOM = 1.5  # more describes the small print of a stamp better, at its square in time
+SMALL_FIGURE = 0.06  # of the page. A larger one needs no closer look
+MOST_FIGURES = 12  # that get one, for each 2 megapixels, which bounds the time that a page takes
+FIGURES_SHARE = 0.25  # the most of a page's budget that they get
+CONTEXT = 24  # pixels kept round a part, so that primitives at its edge are described in full
 
 
-def describe(extractor: Extractor, pixels: Array, lean: bool) -> tuple[Encoded, Array]:
-    """A picture's primitives, the rare ones first; if `lean`, only as many as an index keeps.
+class Prepared(Pyramid):
+    """The pixels that primitives describe: on a page, those without the text that runs through its figures."""
 
-    Also gives the pixels that they describe: on a page, those without the text that runs through its marks.
-    """
-    size = pixels.shape[1], pixels.shape[0]
-    budget, keep = primitive_budget(*size), listed_budget(*size) if lean else None
-    if page := lifted(pixels):
-        return _of_page(extractor, page, budget, keep), page.pixels
-    return rare_first(spent(extractor, pixels, budget, keep))[:keep], pixels
+    def __init__(self, pixels: Array, page: Page | None) -> None:
+        super().__init__(pixels)
+        self.page = page
 
 
-def _of_page(extractor: Extractor, page: Lifted, budget: int, keep: int | None) -> Encoded:
-    """The marks from close by, and after them the whole page, as coarsely and cheaply as a photograph."""
-    size = page.pixels.shape[1], page.pixels.shape[0]
-    reduced = text_size(*size)
-    share = primitive_budget(*reduced) / primitive_budget(*size)
-    whole = cv2.resize(page.pixels, reduced, interpolation=cv2.INTER_AREA)
-    found = _placed(spent(extractor, whole, round(share * budget)), size[0] / reduced[0], (0, 0))
-    found = _text_last(found, page)
-    if page.marks:
-        close = _of_marks(extractor, page, round(MARKS_SHARE * budget))
-        found = Encoded.joined([_text_last(rated(close, Encoded.joined([close, found])), page), found])
-    return found[: round(share * (keep or budget))]
+def prepared(pixels: Array) -> Prepared:
+    """Analyse a working copy's layout, if it has one."""
+    if not (layout := Layout.of(pixels)):
+        return Prepared(pixels, None)
+    page = Page.of(layout, pixels)
+    return Prepared(without_overprint(pixels, layout, _small_figures(page, pixels)), page)
 
 
-def _text_last(found: Encoded, page: Lifted) -> Encoded:
-    """A primitive that spans several letters has few look-alikes, yet every page has the same words."""
-    return rare_first(replace(found, rarity=np.where(page.in_text(found.xy), round(255 * LEAST), found.rarity)))
+def describe(extractor: Extractor, picture: Prepared, lean: bool) -> Encoded:
+    """A picture's primitives, the distinct ones first; if `lean`, only as many as an index keeps."""
+    budget = (listed_budget if lean else primitive_budget)(*picture.size)
+    if picture.page:
+        return _of_page(extractor, picture, picture.page, budget)
+    return distinct_first(weighted(encode(extractor, picture.pixels, budget)))
 
 
-def _of_marks(extractor: Extractor, page: Lifted, budget: int) -> Encoded:
-    """Any first few draw on all the marks."""
-    parts = []
-    for rows, columns in page.marks:
-        crop = cv2.resize(page.pixels[rows, columns], None, fx=MARK_ZOOM, fy=MARK_ZOOM, interpolation=cv2.INTER_CUBIC)
-        wanted = min(round(math.sqrt(crop.size / 3)), budget // len(page.marks) + 1)
-        parts.append(_placed(encode(extractor, crop, wanted), 1 / MARK_ZOOM, (columns.start, rows.start)))
-    found = Encoded.joined(parts)[interleaving(parts)]
-    return replace(found, colours=colours_at(page.pixels, found.poses))
+def describe_part(
+    extractor: Extractor, pixels: Array, polygon: Array, budget: int, most_pixels: int, inverted: bool = False
+) -> Encoded:
+    """The primitives in a convex polygon, described from at most so many pixels; or those of its negative."""
+    (left, top), (right, bottom) = np.maximum(polygon.min(0) - CONTEXT, 0), polygon.max(0) + CONTEXT
+    crop = pixels[int(top) : int(bottom), int(left) : int(right)]
+    if not crop.size:
+        crop = pixels[:1, :1]
+    share, zoom = geometry.area(polygon) / (crop.size / 3), math.sqrt(most_pixels / (crop.size / 3))
+    if (zoom := min(max(zoom, 2 * CONTEXT / min(crop.shape[:2])), 1)) < 1:
+        crop = cv2.resize(crop, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    found = encode(extractor, 255 - crop if inverted else np.ascontiguousarray(crop), round(budget / max(share, 0.25)))
+    found = _placed(found, 1 / zoom, (int(left), int(top)))
+    return found[geometry.inside(polygon, found.xy)][:budget]
+
+
+def with_text_last(found: Encoded, page: Page) -> Encoded:
+    """What lies in no figure weighs least: a primitive that spans letters is not bursty, yet all pages have them."""
+    weights = np.where(page.figure_at(found.xy) < 0, round(255 * LEAST), found.rarity)
+    return distinct_first(replace(found, rarity=weights.astype(np.uint8)))
+
+
+def _small_figures(page: Page, pixels: Array) -> list[Array]:
+    small = [f.polygon for f in page.figures if geometry.area(f.polygon) < SMALL_FIGURE * pixels.size / 3]
+    return small[: MOST_FIGURES * math.ceil(pixels.size / 3 / 2**21)]
+
+
+def _of_page(extractor: Extractor, picture: Prepared, page: Page, budget: int) -> Encoded:
+    """The small figures from close by, and after them the whole page, as coarsely and cheaply as a photograph."""
+    reduced, figures = text_size(*picture.size), _small_figures(page, picture.pixels)
+    budget = round(budget * primitive_budget(*reduced) / primitive_budget(*picture.size))
+    whole = cv2.resize(picture.pixels, reduced, interpolation=cv2.INTER_AREA)
+    found = _placed(encode(extractor, whole, budget), picture.size[0] / reduced[0], (0, 0))
+    most = round(FIGURES_SHARE * primitive_budget(*picture.size) / max(len(figures), 1))
+    parts = [
+        describe_part(extractor, picture.pixels, own, min(round(2 * geometry.area(own) ** 0.5), most), whole.size)
+        for own in figures
+    ]
+    for own in figures:
+        found = found[~geometry.inside(own, found.xy)]
+    found = Encoded.joined([Encoded.joined(parts)[interleaving(parts)], found]) if parts else found
+    return with_text_last(replace(found, colours=colours_at(picture.pixels, found.poses)), page)[:budget]
 
 
 def _placed(found: Encoded, zoom: float, origin: tuple[int, int]) -> Encoded:

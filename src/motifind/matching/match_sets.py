@@ -12,7 +12,8 @@ from motifind.execution.kernel import kernel
 from motifind.features.encoding import Encoded
 from motifind.matching.neighbours import Neighbours, nearest
 
-NEIGHBOURS = 24  # a primitive with this many look-alikes in one picture, such as a letter, matches none of them
+NEIGHBOURS = 24  # look-alikes of a primitive that are kept in one picture
+NEAREST_STRANGER = 0.3  # the least squared distance put down to a stranger, so that a thing with many copies matches
 YARDSTICKS = (1, 2, 4, 7, 12, NEIGHBOURS - 1)  # the neighbours whose mean distance stands for a stranger's
 RADIUS = 0.7  # of a stranger's squared distance: wider keeps more weak matches, and more chance ones
 SAME_PLACE = 8.0  # sizes of a primitive: within a picture, a neighbour this near is the same thing, not a copy
@@ -67,7 +68,7 @@ def turn_of(poses: Array, mirrored: bool) -> np.float32:
 def match_sets(first: Encoded, second: Encoded, radius: float = RADIUS) -> Matches:
     """Each primitive of `first`, in order, with those of `second` that are clearly nearer to it than strangers are."""
     found = nearest(first.codes, second.codes, NEIGHBOURS)
-    strangers = found.distances @ _YARDSTICK
+    strangers = np.maximum(found.distances @ _YARDSTICK, NEAREST_STRANGER)
     return within_radius(found, strangers, radius, first.poses, lambda numbers: second.poses.take(numbers, 0))
 
 

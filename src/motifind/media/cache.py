@@ -10,7 +10,7 @@ from motifind.arrays import Array
 from motifind.media.pyramid import Pyramid
 from motifind.results import Picture
 
-BUDGET = 400_000_000  # bytes: about 400 pictures of 640 x 480. Their halvings add up to a third
+BUDGET = 600_000_000  # bytes: about 650 pictures of 640 x 480, or 90 pages. Their halvings add up to a third
 
 
 class PixelCache:
@@ -26,7 +26,7 @@ class PixelCache:
         """Another process keeps pixels of its own, for as long as it works on the same job."""
         return _of_job, (self._token,)
 
-    def get(self, picture: Picture, decode: Callable[[], Array]) -> Pyramid:
+    def get(self, picture: Picture, decode: Callable[[], Array | Pyramid]) -> Pyramid:
         """The picture's pixels, from `decode` unless they are held."""
         with self._lock:
             if picture in self._held:
@@ -34,15 +34,20 @@ class PixelCache:
                 return self._held[picture]
         return self.put(picture, decode())
 
-    def put(self, picture: Picture, pixels: Array) -> Pyramid:
-        pyramid = Pyramid(pixels)
+    def put(self, picture: Picture, pixels: Array | Pyramid) -> Pyramid:
+        pyramid = pixels if isinstance(pixels, Pyramid) else Pyramid(pixels)
         with self._lock:
             if picture not in self._held:
                 self._held[picture] = pyramid
-                self._bytes += pixels.nbytes
+                self._bytes += pyramid.pixels.nbytes
             while self._bytes > BUDGET:
                 self._bytes -= self._held.popitem(last=False)[1].pixels.nbytes
         return pyramid
+
+    def clear(self) -> None:
+        with self._lock:
+            self._held.clear()
+            self._bytes = 0
 
 
 @functools.lru_cache(1)

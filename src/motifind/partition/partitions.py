@@ -31,7 +31,7 @@ class Partitions:
     @functools.cached_property
     def areas(self) -> Array:
         """(K, G * H): each subimage's share of the picture."""
-        widths, heights = (np.diff(lines) / lines[0, -1] for lines in (self.xs, self.ys))
+        widths, heights = (np.diff(lines) / (lines[0, -1] - lines[0, 0]) for lines in (self.xs, self.ys))
         areas: Array = (heights[:, :, None] * widths[:, None, :]).reshape(len(self), -1)
         return areas
 

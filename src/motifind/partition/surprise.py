@@ -55,20 +55,29 @@ class _Ballots(NamedTuple):
     by_chance: Array
     """(2, m): the matches that chance puts in each of its bins, for its two bins of scale."""
     votes: Array
-    """(2, m): the partitions that support it, and their weight."""
+    """(2, m): the share of the partitions that support it, and their weight."""
+    popular: Array
+    """(K, G * H): the matches that each subimage of the first picture has voted for."""
 
 
-def vote_on_matches(first: Voters, second: Voters, matches: Matches) -> Array:
-    """The area-weighted vote for each match, which come in the order of their first primitives.
+class Votes(NamedTuple):
+    """For each match, with 0 for one that too few partitions support; and for each subimage of the first picture."""
 
-    It is 0 for one that too few partitions support.
-    """
+    share: Array
+    """Of the partitions."""
+    weight: Array
+    """By the areas of the subimages (Eq. 9)."""
+    popular: Array
+
+
+def vote_on_matches(first: Voters, second: Voters, matches: Matches) -> Votes:
+    """The votes for matches that come in the order of their first primitives."""
     count, points = len(matches), np.ascontiguousarray(matches.poses[..., :2].transpose(1, 2, 0))
     whole, real = np.empty((6, count), np.int32), np.zeros((4, count), np.float32)
-    ballots = _Ballots(points, whole[:2], whole[2:], real[:2], real[2:])
+    ballots = _Ballots(points, whole[:2], whole[2:], real[:2], real[2:], np.zeros_like(first.shares))
     tallies = np.zeros(first.shares.shape[1] * second.shares.shape[1] * _BINS, np.uint32)
     _vote(first, second, matches.first, matches.changes, _greatest_means(), tallies, ballots)
-    return np.asarray(ballots.votes[1])
+    return Votes(ballots.votes[0], ballots.votes[1], ballots.popular)
 
 
 @functools.cache
@@ -86,7 +95,7 @@ def _greatest_means() -> Array:
 def _vote(
     first: Voters, second: Voters, own: Array, changes: Array, means: Array, tallies: Array, ballots: _Ballots
 ) -> None:
-    points, cells, bins, by_chance, votes = ballots
+    points, cells, bins, by_chance, votes, popular = ballots
     _bin(changes, tallies, bins, by_chance)
     for k in range(len(first.xs)):
         for n in range(len(own)):
@@ -106,13 +115,15 @@ def _vote(
                 count = tallies[start + np.uint32(bins[corner, n])] & MAX_COUNT
                 surprising |= by_chance[corner // 2, n] * share < means[np.uint32(count)]
             votes[0, n] += np.float32(surprising)
+            popular[k, here] += np.float32(surprising)
             votes[1, n] += np.float32(surprising) * first.weights[k, here] * second.weights[k, there]
         for n in range(len(own)):
             start = _start(second, cells, n)
             for corner in range(4):
                 tallies[start + np.uint32(bins[corner, n])] = 0
     for n in range(len(own)):
-        votes[1, n] *= (votes[0, n] >= MIN_UNBROKEN * len(first.xs)) / len(first.xs)
+        scale = (votes[0, n] >= MIN_UNBROKEN * len(first.xs)) / len(first.xs)
+        votes[0, n], votes[1, n] = votes[0, n] * scale, votes[1, n] * scale
 
 
 def _start(second: Voters, cells: Array, n: int) -> np.uint32:

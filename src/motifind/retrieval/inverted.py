@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from motifind.retrieval import vocabulary as vocabularies
 from motifind.retrieval.vocabulary import Vocabulary
 
 CHUNK = 50_000  # codes assigned to cells in one task
+SCANNED = 25_000  # codes that are quicker to scan whole than to deal into cells
 _NO_ROWS: dict[str, Array] = {"poses": np.empty((0, 4), np.uint16), "colours": np.empty((0, 2), np.int8)}
 
 
@@ -33,8 +34,6 @@ class Effort:
     """The least squared distance put down to a stranger, so that a thing with many copies still stands out."""
     measured: float = MEASURED
     """Times the neighbours: how many of the codes with the nearest signs have their distance measured."""
-    rare: bool = False
-    """Whether to discount the primitives that are common in their own picture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +57,6 @@ class InvertedFile:
         self._firsts = np.cumsum([0, *(shelf.starts[-1] for shelf in shelves)]).tolist()
         self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shelves, self._firsts, strict=False))])
         self._owners = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
-        self._slots = np.zeros(self._owners.max(initial=0) + 2, int)  # by picture; the last takes the removed ones
-        self._slots[self._owners] = np.arange(len(self._owners))
         spans = zip(self._firsts, self._firsts[1:], shelves, strict=False)
         self._by_size = sorted(spans, key=lambda span: span[0] - span[1])
 
@@ -83,6 +80,8 @@ class InvertedFile:
         parts = [picture.columns() for picture in pictures]
         columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         codes, starts = columns["codes"], np.cumsum([0, *map(len, pictures)])
+        if len(codes) <= SCANNED:
+            return cls(None, [Shelf(columns, starts, np.arange(len(pictures)), None)], len(pictures))
         sample = np.ascontiguousarray(codes[:: max(len(codes) // vocabularies.samples_for(len(codes)), 1)])
         vocabulary = vocabularies.train(sample, len(codes), runner)
         shelf = Shelf(columns, starts, np.arange(len(pictures)), postings(columns, vocabulary, runner))
@@ -119,18 +118,6 @@ class InvertedFile:
     def colours(self, numbers: Array) -> Array:
         """Of the primitives that matches name."""
         return self._rows("colours", numbers)
-
-    def rarity(self, numbers: Array) -> Array:
-        """From 0 to 1, of the primitives that matches name."""
-        return self._rows("rarity", numbers) / 255
-
-    def primitives(self, pictures: Array) -> tuple[Encoded, Array]:
-        """Those of several pictures in turn, and the row at which each picture's start, followed by their count."""
-        slots = self._slots[pictures]
-        counts = self._starts[slots + 1] - self._starts[slots]
-        starts = np.append(0, counts.cumsum())
-        numbers = np.arange(starts[-1]) + np.repeat(self._starts[slots] - starts[:-1], counts)
-        return Encoded.of({field.name: self._rows(field.name, numbers) for field in fields(Encoded)}), starts
 
     def _poses(self, numbers: Array) -> Array:
         return unpacked(self._rows("poses", numbers))

@@ -6,12 +6,12 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.matching.match_sets import Matches
-from motifind.matching.verification import Fits
+from motifind.matching.ransac import Fit, Fits
 from motifind.retrieval.apriori import mine
 from motifind.retrieval.bag_of_words import spans
 from motifind.retrieval.pairs import Pairs, Relation
 from motifind.retrieval.patches import Patches
-from motifind.retrieval.sightings import TRIES, Sightings
+from motifind.retrieval.sightings import TRIES
 
 MAX_TWINS = 8  # patches of the query that one found patch is matched to: more suits repetitive things, and is slower
 POSE_BIN = 0.5  # of log size, radians and the query's side: wider suits slanted views, and collects more by chance
@@ -35,8 +35,11 @@ class Verification:
         first = (np.diff(centres, prepend=-1) != 0) | (np.diff(items, prepend=-1) != 0)
         return np.bincount(centres[first], minlength=len(self.found))
 
-    def sightings(self, pictures: int) -> Sightings:
-        """Affine fits to the patches of shared pairs, each matched to the query's patches of the same word."""
+    def clear_fits(self, pictures: int) -> list[tuple[Fit, float]]:
+        """Affine fits to the patches of shared pairs, each matched to the query's patches of the same word.
+
+        Each comes with its score over the most that chance gives in its picture, which is 1 or more.
+        """
         verified = np.union1d(self.shared.centres, self.shared.neighbours)
         by_word = np.argsort(self.query.words, kind="stable")
         asked, words = self.query.words[by_word], self.found.words[verified]
@@ -48,7 +51,8 @@ class Verification:
         matches = Matches(first, second, poses, np.zeros(len(first), bool), strength)
         fits = Fits(matches, groups, strength * _votes(matches, groups, self.query.xy), CHANCE_FLOOR / 2, TRIES)
         weights = np.bincount(groups, strength, pictures)
-        return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
+        leads = fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups]))
+        return [(fits[n], float(leads[n])) for n in np.flatnonzero(leads >= 1).tolist()]
 
 
 def verify(query: Patches, found: Patches, shortlist: Array, relation: Relation, min_support: int) -> Verification:

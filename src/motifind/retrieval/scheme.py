@@ -8,7 +8,7 @@ from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.features.selection import DEFAULT, Features
 from motifind.features.tokens import Tokens
-from motifind.matching.describing import describe
+from motifind.matching.describing import describe, prepared
 from motifind.retrieval import vocabulary as vocabularies
 from motifind.retrieval.inverted import postings
 from motifind.retrieval.vocabulary import Vocabulary
@@ -39,7 +39,7 @@ class CodeScheme:
     features: Features = DEFAULT
 
     def columns(self, pixels: Array) -> Arrays:
-        posed, unposed = describe(self.features.posed(lean=True), pixels, lean=True)[0], self.features.unposed
+        posed, unposed = describe(self.features.posed(lean=True), prepared(pixels), lean=True), self.features.unposed
         return posed.columns() | (Tokens.extracted(unposed, pixels).columns() if unposed else {})
 
     def samples(self, primitives: int) -> int:

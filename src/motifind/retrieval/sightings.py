@@ -1,4 +1,4 @@
-"""Where in a collection a set of primitives appears: selective matching, then a geometric fit in each picture."""
+"""Where in a collection a set of primitives appears: selective matching, then RANSAC in each picture."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,20 +9,19 @@ from motifind.arrays import Array
 from motifind.execution.runner import SERIAL, Runner
 from motifind.features.colour import unlikeness
 from motifind.features.encoding import Encoded
-from motifind.matching.verification import Fits
+from motifind.matching.ransac import Fits
 from motifind.retrieval.inverted import Effort, InvertedFile
 
 COLOUR_PENALTY = 0.7  # of the strength of a match between unlike colours: higher is harsher on recoloured copies
 MIRROR_PENALTY = 0.15  # so that a symmetric thing is not called mirrored
-LEAST = 0.4  # the score from which a fit helps to rank guesses
+LEAST = 0.4  # the strength from which a fit helps to rank guesses
 TRIES = 3  # fits that may fail in one picture
-CROWDED = 0.9  # clear sightings for each neighbour sought, beyond which more neighbours are sought
+CLEAR = 1.7  # the strength from which a fit is seldom chance
+CROWDED = 0.9  # clear fits for each neighbour sought, beyond which more neighbours are sought
 DEEP_MATCHES = 24_000  # neighbours sought in all by a deeper search
 FEWEST = 80  # primitives that it asks for
 MAX_NEIGHBOURS = 4000
-UNSEEN = 2.5  # neighbours sought next for each clear sighting: a crowded search sees about half of the copies
-# The score that chance does not reach grows with the weight of the matches in a picture. See docs/methods.md.
-CHANCE_FLOOR, CHANCE_SLOPE = 1.15, 0.25
+UNSEEN = 2.5  # neighbours sought next for each clear fit: a crowded search sees about half of the copies
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +29,8 @@ class Sightings:
     """Fits from a query to the pictures of a collection. A fit's group is its picture."""
 
     fits: Fits
-    weights: Array
+    clutter: Array
     """For each picture, the total strength of the matches in it."""
-    clarity: Array
-    """For each fit, its score over the most that chance gives in its picture. From 1, it is no accident."""
 
 
 def sightings(
@@ -44,28 +41,26 @@ def sightings(
     barred: Sequence[int] = (),
     runner: Runner = SERIAL,
 ) -> Sightings:
-    """Search with a fixed effort, for fits that score `least` or more in pictures other than the `barred` ones."""
+    """Search with a fixed effort, for fits of `least` strength in pictures other than the `barred` ones."""
     matches, pictures = index.matches(query, effort, runner)
     if barred:
         allowed = ~np.isin(pictures, barred)
         matches, pictures = matches[allowed], pictures[allowed]
     unlike = unlikeness(query.colours[matches.first], index.colours(matches.second))
     strength = matches.strength * (1 - COLOUR_PENALTY * unlike) * (1 - np.float32(MIRROR_PENALTY) * matches.mirrored)
-    if effort.rare:
-        strength *= query.rarity[matches.first] / np.float32(255)
+    strength *= query.rarity[matches.first] / np.float32(255)
     fits = Fits(replace(matches, strength=strength), pictures, strength, least, TRIES)
-    weights = np.bincount(pictures, strength, index.pictures)
-    return Sightings(fits, weights, fits.scores / (CHANCE_FLOOR + CHANCE_SLOPE * np.log1p(weights[fits.groups])))
+    return Sightings(fits, np.bincount(pictures, strength, index.pictures))
 
 
 def all_sightings(index: InvertedFile, query: Encoded, effort: Effort, runner: Runner = SERIAL) -> Iterator[Sightings]:
-    """Search, and then search ever deeper for as long as clear sightings crowd out the neighbours.
+    """Search, and then search ever deeper for as long as clear fits crowd out the neighbours.
 
-    A deeper search asks only for the primitives that took part in most of those sightings.
+    A deeper search asks only for the primitives that took part in most of those fits.
     """
     while True:
         yield (found := sightings(index, query, effort, runner=runner))
-        clear = found.clarity >= 1
+        clear = found.fits.scores >= CLEAR
         if clear.sum() <= CROWDED * effort.neighbours or effort.neighbours >= MAX_NEIGHBOURS:
             return
         effort = replace(

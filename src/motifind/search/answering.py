@@ -1,7 +1,7 @@
 """From a query's picture and box to its answer."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,40 +11,34 @@ from motifind.arrays import Array
 from motifind.errors import QueryError
 from motifind.execution.runner import Runner
 from motifind.features.selection import Features
-from motifind.media.lifting import lifted
+from motifind.matching.describing import Prepared, prepared
 from motifind.options import Method
-from motifind.results import Box, Instance, Picture
-from motifind.search.query import Cutout, cut_out, described
-from motifind.search.ranking import Find, rank
+from motifind.results import Box, Instance, Picture, Polygon
+from motifind.search.query import Cutout, cut_out
+from motifind.search.ranking import Find, Ranked, rank
 from motifind.search.results import Answer, Hit
 from motifind.storage.snapshot import Entry, Snapshot
 
 GUESSES = 20
 
-Ranked = tuple[Array, Mapping[int, Sequence[Find]]]
-"""A score for each picture of the index, and the instances in those where the object was confirmed."""
 Ranker = Callable[[Snapshot, Cutout, Runner], Ranked]
 
 
 @dataclass(frozen=True)
 class DefaultRanker:
-    """Selective matching, geometric confirmation and query expansion; then likeness, if the index has tokens."""
+    """`locate`; then likeness, if the index has tokens."""
 
     features: Features
 
     def __call__(self, snapshot: Snapshot, cutout: Cutout, runner: Runner) -> Ranked:
         if not (unposed := self.features.unposed):
-            return self._by_geometry(snapshot, cutout, runner)
+            return rank(snapshot, self.features, cutout, runner)
         from motifind.search.resembling import resembling
 
         rigid: Ranked = np.zeros(len(snapshot)), {}
         with contextlib.suppress(QueryError):  # a plain object has too few primitives with a pose, or none
-            rigid = self._by_geometry(snapshot, cutout, runner)
+            rigid = rank(snapshot, self.features, cutout, runner)
         return resembling(snapshot, unposed, cutout, rigid, runner)
-
-    def _by_geometry(self, snapshot: Snapshot, cutout: Cutout, runner: Runner) -> Ranked:
-        ranking = rank(snapshot, described(cutout, self.features.posed()), cutout.corners, runner)
-        return ranking.scores, ranking.finds
 
 
 def answer(
@@ -55,11 +49,12 @@ def answer(
     box: Box | None,
     top: int | None,
     runner: Runner,
+    outline: Polygon | None = None,
 ) -> Answer:
-    """Every confirmed hit and some guesses, or the best `top` of those."""
+    """Every confirmed hit and some guesses, or the best `top` of those. An `outline` narrows the box."""
     # A stamp is described as the index has it, without the text under it.
-    page = lifted(pixels) if snapshot.method == Method.DEFAULT else None
-    cutout = cut_out(picture, page.pixels if page else pixels, box)
+    shown = prepared(pixels) if snapshot.method == Method.DEFAULT else Prepared(pixels, None)
+    cutout = cut_out(picture, shown, box, outline)
     if not len(snapshot):
         return Answer(picture.image, box, picture)
     scores, finds = ranker(snapshot, cutout, runner)
@@ -77,12 +72,7 @@ def answer(
 
 def _instances(entry: Entry, finds: Sequence[Find]) -> tuple[Instance, ...]:
     return tuple(
-        Instance.at(entry.picture, entry.size, shown, _quad(find.corners), find.clarity, find.mirrored)
-        for find in sorted(finds, key=lambda find: -find.clarity)
-        if len(shown := geometry.intersection(find.corners, geometry.border(entry.size))) > 2
+        Instance.at(entry.picture, entry.size, shown, find.quad, find.score, find.mirrored)
+        for find in sorted(finds, key=lambda find: -find.score)
+        if len(shown := geometry.intersection(find.outline, geometry.border(entry.size))) > 2
     )
-
-
-def _quad(corners: Array) -> Array:
-    """The query's box as geometry mapped it, or else the box round what tokens outlined."""
-    return corners if len(corners) == 4 else geometry.rectangle(*corners.min(0), *corners.max(0))

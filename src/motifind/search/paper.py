@@ -6,7 +6,7 @@ Gao, Lin, Guo, Zhang, Zhang and Wu, "Object retrieval based on spatially frequen
 import functools
 import threading
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,8 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
+from motifind.locating.locate import is_free
+from motifind.matching.ransac import Fit
 from motifind.options import Rerank, RerankConstants, WordConstants
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
 from motifind.retrieval.inverted import Shelf
@@ -21,11 +23,12 @@ from motifind.retrieval.pairs import Relation, intersecting_pairs, polar_pairs
 from motifind.retrieval.patches import Patches
 from motifind.retrieval.reranking import Verification, verify
 from motifind.search import recorded
-from motifind.search.confirmation import confirmed_by_inliers
 from motifind.search.query import Cutout, require_detail
-from motifind.search.ranking import Find, Ranking
+from motifind.search.ranking import Find, Finds
 from motifind.storage.arrays import damaged
 from motifind.storage.snapshot import Snapshot
+
+MIN_SPREAD = 0.2  # of the box's size: inliers that bunch closer are discounted
 
 _word_files: weakref.WeakKeyDictionary[Snapshot, WordFile] = weakref.WeakKeyDictionary()
 _lock = threading.Lock()
@@ -43,11 +46,7 @@ class PaperRanker:
     ) -> tuple[Array, Mapping[int, Sequence[Find]]]:
         words = word_file(snapshot, runner)
         scores, verification = self.scored(words, query_patches(words, cutout))
-        located = Ranking(len(snapshot))
-        if verification:
-            confirmed = confirmed_by_inliers(verification.sightings(len(snapshot)), cutout.corners)
-            located.locate(confirmed, Find(cutout.corners, False, np.inf))
-        return scores, located.finds
+        return scores, _finds(verification.clear_fits(len(snapshot)), cutout.corners) if verification else {}
 
     def scored(self, words: WordFile, query: Patches) -> tuple[Array, Verification | None]:
         """The paper's score for each picture, and what verified it."""
@@ -63,6 +62,19 @@ class PaperRanker:
     def _relation(self) -> Relation:
         polar = functools.partial(polar_pairs, reach=self.constants.reach)
         return polar if self.rerank == Rerank.SFI else intersecting_pairs
+
+
+def _finds(fits: Iterable[tuple[Fit, float]], corners: Array) -> Finds:
+    """The paper locates nothing. A fit does here if it is a view of the box, beyond chance, and spread over it."""
+    finds: dict[int, list[Find]] = {}
+    for fit, lead in fits:
+        points, outline = fit.points[0], geometry.moved(fit.matrix, corners)
+        spread = 2.5 * np.median(np.linalg.norm(points - np.median(points, 0), axis=1)) / geometry.area(corners) ** 0.5
+        lead *= min(float(spread) / MIN_SPREAD, 1)
+        taken = [find.outline for find in finds.get(fit.group, ())]
+        if lead >= 1 and geometry.plausible(fit.matrix, corners) and is_free(outline, taken):
+            finds.setdefault(fit.group, []).append(Find(outline, outline, False, lead / (1 + lead)))
+    return finds
 
 
 def word_file(snapshot: Snapshot, runner: Runner) -> WordFile:

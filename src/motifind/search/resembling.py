@@ -1,11 +1,12 @@
 """Search by tokens: rank every picture by its likeness to the query and its confirmed hits, then locate by votes."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.features.fusion import Blend
@@ -13,7 +14,7 @@ from motifind.features.tokens import GROUP
 from motifind.likeness.field import Field
 from motifind.likeness.spots import Spot, spots_like
 from motifind.search.query import Cutout, require_detail
-from motifind.search.ranking import Find
+from motifind.search.ranking import Find, Finds
 from motifind.storage.snapshot import Snapshot
 
 QUERY_TOKENS = 64  # about as many as an object has in an indexed picture
@@ -26,8 +27,6 @@ BESIDE = 0.45  # the same where geometry has confirmed some, whose precision a m
 LENIENCY = 0.85  # of the cosine of a match: a query that is cut out of its picture matches less well
 AT_ONCE = 12  # pictures in which the query is located together
 
-Finds = Mapping[int, Sequence[Find]]
-
 
 def resembling(
     snapshot: Snapshot, extractor: Blend, cutout: Cutout, rigid: tuple[Array, Finds], runner: Runner
@@ -37,8 +36,8 @@ def resembling(
         return rigid
     query, finds, by_geometry = _look(extractor, cutout), dict(rigid[1]), GEOMETRY_WEIGHT * np.log1p(rigid[0])
     fields = functools.partial(_field, snapshot, extractor.radius)
-    clearest = sorted(finds, key=lambda number: -finds[number][0].clarity)[:EXPANSIONS]
-    examples = [query, *(own.look(finds[n][0].corners) for n in clearest if len(own := fields(n)))]
+    clearest = sorted(finds, key=lambda number: -finds[number][0].score)[:EXPANSIONS]
+    examples = [query, *(own.look(finds[n][0].outline) for n in clearest if len(own := fields(n)))]
     scores = by_geometry + _scores(snapshot, examples)
     waiting = [number for number in np.argsort(-scores, kind="stable").tolist() if number not in finds]
     least = fields(0).beyond_match(BESIDE if finds else CONFIRMING)
@@ -47,9 +46,13 @@ def resembling(
         best = sorted((own[0] for own in spots.values()), key=lambda spot: -spot.likeness)[:EXPANSIONS]
         scores = by_geometry + _scores(snapshot, [query, *(spot.look for spot in best)])
     for number, found in spots.items():
-        if confirmed := [Find(spot.polygon, False, spot.likeness) for spot in found if spot.likeness >= least]:
+        if confirmed := [_find(spot) for spot in found if spot.likeness >= least]:
             finds[number] = confirmed
     return scores, finds
+
+
+def _find(spot: Spot) -> Find:
+    return Find(spot.polygon, geometry.rectangle(*spot.polygon.min(0), *spot.polygon.max(0)), False, spot.likeness)
 
 
 def _look(extractor: Blend, cutout: Cutout) -> Array:

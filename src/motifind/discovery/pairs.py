@@ -1,0 +1,120 @@
+"""Which pairs of pictures are worth comparing, and the verified matches between them that seed patterns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.grouping.motifs import Member, Motif
+from motifind.hypotheses.keypoints import Ballot, support_of
+from motifind.hypotheses.regions import Hypothesis, Region
+from motifind.hypotheses.views import View
+from motifind.locating.locate import MISSES
+from motifind.matching.match_sets import RADIUS
+from motifind.media.sizes import listed_budget
+from motifind.partition.surprise import Voters
+from motifind.retrieval.inverted import Effort, InvertedFile
+from motifind.retrieval.sightings import sightings
+from motifind.verification.model import Model
+from motifind.verification.verify import Verifier
+
+# Every picture asks with little effort, since one match is enough to seed a pattern; its exemplar then asks hard.
+NEIGHBOURS = 10
+ASKING_SHARE = 0.7  # of its listed primitives, with which a picture asks for partners
+LEAST_PROPOSAL = 0.8  # the strength of a fit in the inverted file: lower finds fainter patterns, and compares more pairs
+LEAST_SEED = 1.3  # the same between the two pictures: about three fair matches
+PARTNERS = 2  # for one part of a picture: enough to span a pattern's instances without comparing all their pairs
+MOST_PAIRS, EXAMINED = 8, 30  # that one picture may propose, from so many of its best fits
+HINT_REACH = 50  # pixels round the points that suggested a pair, within which it is compared
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two views that may share something."""
+
+    first: View
+    second: View
+    rows: Array
+    """The primitives of the first that are compared."""
+    hints: tuple[Array, Array] | None = None
+    """The points of each that suggest it, if any do."""
+    strength: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Seed:
+    """A verified match between two pictures, as a motif of two members whose outline is what the match rests on."""
+
+    motif: Motif
+    hypothesis: Hypothesis
+    tried: set[tuple[Motif, View]] = field(default_factory=set)
+    """The known motifs that have been sought at one of its ends."""
+
+    @property
+    def ends(self) -> tuple[tuple[View, Array], tuple[View, Array]]:
+        """Each view, with the inliers in it."""
+        inliers = self.hypothesis.inliers
+        return (self.motif.exemplar, inliers), (self.hypothesis.view, geometry.moved(self.hypothesis.matrix, inliers))
+
+
+def proposals(index: InvertedFile, view: View, rows: Array, kin: Sequence[int]) -> list[tuple[int, Array, Array, float]]:
+    """The best partners for each part of a view's primitives in `rows`, other than its `kin`.
+
+    Each is a picture's number, the points here and there that suggest it, and their strength.
+    """
+    query = view.primitives[rows[rows < ASKING_SHARE * listed_budget(*view.size)]]
+    if len(query) < 2:
+        return []
+    effort = Effort(NEIGHBOURS + min(len(kin) - 1, 200), probes=3, sign_changes=15, radius=0.9, nearest_stranger=0.15)
+    fits = sightings(index, query, effort, LEAST_PROPOSAL, kin).fits
+    uses, found = np.zeros(len(query)), list[tuple[int, Array, Array, float]]()
+    for fit in map(fits.__getitem__, range(min(len(fits), EXAMINED))):
+        if uses[fit.inliers.first].mean() < PARTNERS - 0.5 and len(found) < MOST_PAIRS:
+            own, theirs = fit.points
+            uses += ((query.xy >= own.min(0)) & (query.xy <= own.max(0))).all(1)
+            found.append((fit.group, own.copy(), theirs.copy(), fit.score))
+    return found
+
+
+def seeds_of(pair: Pair, model: Model | None = None) -> list[Seed]:
+    """The verified matches of a pair, each judged over its own support."""
+    first, found, misses = pair.first, list[Seed](), 0
+    for hypothesis in _hypotheses(pair):
+        if any(_repeats(seed, hypothesis) for seed in found):
+            continue
+        region = Region.within(first.primitives, support_of(hypothesis), first.pixels(), is_support=True)
+        if match := Verifier(region, model).verify([hypothesis])[0]:
+            support = match.alignment.support if match.alignment and len(match.alignment.support) else region.polygon
+            found.append(Seed(Motif.of(first, support, [Member.of(match)]), hypothesis))
+        elif (misses := misses + 1) >= MISSES:
+            break
+    return found
+
+
+def _hypotheses(pair: Pair) -> list[Hypothesis]:
+    """On pages each rests on one figure, or on none: neighbours and chance letters would bend it."""
+    first, second = pair.first, pair.second
+    chosen = first.primitives[pair.rows]
+    if pair.hints is not None:
+        low, high = pair.hints[0].min(0) - HINT_REACH, pair.hints[0].max(0) + HINT_REACH
+        chosen = chosen[geometry.inside(geometry.rectangle(*low, *high), chosen.xy)]
+    if len(chosen) < 2:
+        return []
+    ballot = Ballot.cast(chosen, Voters.of(first.partitions, chosen.xy), second, RADIUS, first == second)
+    found = ballot.hypotheses(LEAST_SEED)
+    if found and (first.page or second.page):
+        here, there = (
+            view.page.figure_at(ballot.matches.poses[:, end, :2]) + 1 if view.page else 0
+            for end, view in enumerate((first, second))
+        )
+        return ballot.hypotheses(LEAST_SEED, np.asarray(here * 2**16 + there))
+    return found
+
+
+def _repeats(seed: Seed, hypothesis: Hypothesis) -> bool:
+    """Whether a hypothesis joins the same two places as a seed, as another fit to a curved or symmetric thing does."""
+    there = geometry.moved(hypothesis.matrix, hypothesis.inliers)
+    places = (geometry.moved(member.matrix, seed.motif.outline) for member in seed.motif.members)
+    return all(geometry.inside(*end).mean() > 0.5 for end in zip(places, (hypothesis.inliers, there), strict=True))

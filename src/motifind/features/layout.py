@@ -1,0 +1,90 @@
+"""Page layout: whether a picture is a page, and which of its ink is running text."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from motifind.arrays import Array
+from motifind.features.lines import Lines
+from motifind.media.pages import GLANCE, GRAIN, INK, is_page
+
+GROUND_REACH = 21  # glances: more sees past larger patches of ink, and follows shadows and stains less well
+BARE_SHARE = 0.45  # the least of a page that is bare ground
+BAR_SHARE = 0.7  # of a row or column: one that has a colour of its own for longer is a bar, and is its own ground
+CLEAN = 0.08, 0.6  # a page has less than this contrast on this share of its area, which a textured photograph has not
+FEWEST_LETTERS, LETTER_SHARE = 40, 0.1  # in long lines, that make a picture a page; and their share of its ink
+LONG_LINE = 7  # components
+ALIKE_SHARE = 0.6  # components of which more have one size are icons or tiles, not letters
+USUAL_LETTERS = 130  # side by side, fill a page: the scale of one that has no text
+DISPLAY = 2.0  # heights of the usual letter: a taller line is lettering, which may be a heading or a logo
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A page's connected components of ink, and which of them are letters of running text."""
+
+    contrast: Array
+    """From 0 for the ground to 255."""
+    labels: Array
+    """Each pixel's component; 0 for the ground."""
+    boxes: Array
+    """(n, 4): each component's left, top, width and height."""
+    areas: Array
+    lines: Lines
+    """Those that run as most of the text does."""
+    is_letter: Array
+    height: float
+    """Of the usual letter."""
+    runs_down: bool
+    """Whether the page lies on its side."""
+
+    @classmethod
+    def of(cls, pixels: Array) -> Self | None:
+        """None for a picture that is no page: a scan, a document or a screenshot."""
+        if (contrast := _contrast(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))) is None:
+            return None
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((contrast > 255 * INK).view(np.uint8))
+        boxes, areas = stats[:, :4].astype(np.int64), stats[:, 4] * (np.arange(len(stats)) > 0)
+        across, down = (Lines.of(labels, boxes, way) for way in (False, True))
+        runs_down = bool(np.sqrt(areas) @ np.log(down.count) > np.sqrt(areas) @ np.log(across.count) * 1.5)
+        lines, others = (down, across) if runs_down else (across, down)
+        lined, long = lines.height > 0, (lines.height > 0) & (lines.count >= LONG_LINE)
+        if _is_text(boxes[long], areas[long], areas.sum()):
+            height = float(np.quantile(lines.height[lined], 0.5, weights=np.sqrt(areas[lined]), method="inverted_cdf"))
+            crosswise = (others.height > 0) & (others.height < DISPLAY * height) & (others.count >= LONG_LINE - 2)
+            is_letter = (lined & (lines.height < DISPLAY * height)) | crosswise
+        elif is_page(pixels):
+            height, is_letter = math.sqrt(contrast.size) / USUAL_LETTERS, np.zeros_like(lined)
+        else:
+            return None
+        return cls(contrast, labels, boxes, areas, lines, is_letter, height, runs_down)
+
+
+def _contrast(grey: Array) -> Array | None:
+    """How far each pixel is from its ground, over the most that it could be. None if too little is bare."""
+    glance = np.ascontiguousarray(grey[::GLANCE, ::GLANCE])
+    coarse = cv2.medianBlur(glance, GROUND_REACH)
+    if min(glance.shape) < GLANCE or (cv2.absdiff(glance, coarse) < 1.5 * GRAIN).mean() < BARE_SHARE:
+        return None
+    ground = cv2.resize(coarse, grey.shape[::-1])
+    for plane, under in ((grey, ground), (grey.T, ground.T)):
+        sample = plane[:, :: 4 * GLANCE].astype(np.int16)
+        shades = np.sort(sample, 1)[:, sample.shape[1] // 2, None]
+        apart = (np.abs(sample - shades) < GRAIN) & (np.abs(under[:, :: 4 * GLANCE] - shades) > 3 * GRAIN)
+        bars = apart.mean(1) > BAR_SHARE
+        under[bars] = shades[bars]
+    contrast = cv2.divide(cv2.absdiff(grey, ground), cv2.max(ground, 255 - ground), scale=255)
+    return contrast if (contrast[::GLANCE, ::GLANCE] < 255 * CLEAN[0]).mean() > CLEAN[1] else None
+
+
+def _is_text(boxes: Array, areas: Array, ink: int) -> bool:
+    """Whether the components that stand in lines are many, varied, and a fair share of all `ink`."""
+    if len(boxes) < FEWEST_LETTERS or areas.sum() < LETTER_SHARE * ink:
+        return False
+    usual = np.median(boxes[:, 2:], 0)
+    return bool((np.abs(boxes[:, 2:] - usual) < 0.08 * usual).all(1).mean() < ALIKE_SHARE)
+
+

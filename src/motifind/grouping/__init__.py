@@ -1,0 +1,1 @@
+"""From verified matches to patterns, their kinds and their order."""

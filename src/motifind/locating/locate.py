@@ -1,0 +1,151 @@
+"""`locate`: retrieve hypotheses about a region, verify them, and ask the best hits for more.
+
+Chum, Philbin, Sivic, Isard and Zisserman, "Total recall: automatic query expansion with a generative feature model
+for object retrieval", 2007. Here a hit only proposes: what it reaches is verified against the region itself.
+"""
+
+import functools
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.execution.runner import SERIAL, Runner
+from motifind.hypotheses.regions import Hypothesis, Region
+from motifind.hypotheses.views import View
+from motifind.locating.retrievers import Query, Retrieved, Retriever
+from motifind.verification.model import Model
+from motifind.verification.verify import Match, Verifier
+
+ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 3 ms a hit
+PLENTY = 120  # direct hits from which one round will do
+RELAY_BUDGET = 300  # primitives of one hit
+SURE = 6.0  # the log odds beyond which a hit is no better to expand
+NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply sure
+QUERY_WEIGHT = 0.5  # of the region's own ranks against a hit's, which asks with fewer primitives
+SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
+SAME_PLACE = 0.4  # of the smaller outline: two that overlap by more are one instance
+MISSES = 3  # hypotheses that may fail in one picture, whose weaker ones are then not looked at
+AT_ONCE = 48  # hypotheses that are measured together: more takes fewer calls, and more memory
+
+
+class Located:
+    """The matches of a region so far, one for each place, and a rank for every picture."""
+
+    def __init__(self, region: Region, by_pixels: bool = True, runner: Runner = SERIAL, model: Model | None = None) -> None:
+        """Unless it is `by_pixels`, only a sweep decodes a picture."""
+        self.region, self._runner, self._model = region, runner, model
+        self.matches: list[Match] = []
+        self.ranks: Array = np.zeros(1)
+        self.places = defaultdict[View, list[Array]](list)
+        """The outlines in each view at which nothing more is sought."""
+        judged = region if by_pixels else region.without_pixels()
+        self.verifier = self.verifier_of(judged)
+        self.negative = judged.negative and self.verifier_of(judged.negative)
+
+    def verifier_of(self, region: Region) -> Verifier:
+        return Verifier(region, self._model)
+
+    def verify(self, hypotheses: Iterable[Hypothesis], verifier: Verifier | None = None) -> list[Match]:
+        """Keep and return the matches among `hypotheses`, which come best first."""
+        before, misses, waiting = len(self.matches), Counter[View](), list(hypotheses)
+        while waiting:
+            # A view's further hypotheses wait for its first, which usually settles them.
+            turns, later = dict[View, Hypothesis](), []
+            for one in waiting:
+                if one.view in turns:
+                    later.append(one)
+                elif misses[one.view] < MISSES and self._is_free(one.view, one.matrix, one.inliers):
+                    turns[one.view] = one
+            batch, waiting = list(turns.values()), later
+            chunks = [batch[start : start + AT_ONCE] for start in range(0, len(batch), AT_ONCE)]
+            judged = itertools.chain(*self._runner.map((verifier or self.verifier).verify, chunks))
+            for one, match in zip(batch, judged, strict=True):
+                if match and self._is_free(one.view, match.matrix, one.inliers[:0]):
+                    self.matches.append(match)
+                    self.places[one.view].append(geometry.moved(match.matrix, self.region.polygon))
+                    misses[one.view] = 0
+                else:
+                    misses[one.view] += 1
+        return self.matches[before:]
+
+    def _is_free(self, view: View, matrix: Array, inliers: Array) -> bool:
+        """Not if it lands on a known instance, or rests on a part of one, such as a star that also matches turned."""
+        if not geometry.plausible(matrix, self.region.polygon):
+            return False
+        if not (places := self.places.get(view)):
+            return True
+        polygon, points = geometry.moved(matrix, self.region.polygon), geometry.moved(matrix, inliers)
+        return not any(
+            geometry.overlap(polygon, place) >= SAME_PLACE or 2 * geometry.inside(place, points).sum() > len(points)
+            for place in geometry.near(polygon, places)
+        )
+
+
+def locate(located: Located, retriever: Retriever, rounds: int = ROUNDS, runner: Runner = SERIAL) -> Located:
+    """Add the region's matches in a collection to `located`."""
+    for verifier in filter(None, (located.verifier, located.negative)):
+        for found in retriever.retrieve(query_of(verifier.region), runner=runner):
+            located.ranks = located.ranks + QUERY_WEIGHT * found.ranks
+            located.verify(found.hypotheses, verifier)
+    _expand(located, retriever, rounds if len(located.matches) < PLENTY else min(rounds, 1), runner)
+    return located
+
+
+def query_of(region: Region) -> Query:
+    return Query(replace(region.primitives, rarity=np.rint(255 * region.weights).astype(np.uint8)))
+
+
+def _expand(located: Located, retriever: Retriever, rounds: int, runner: Runner) -> None:
+    """Round by round, let the sure hits that promise most that is new ask with their own primitives."""
+    asked, reached = set[View](), np.zeros(len(retriever.views))
+    for _ in range(rounds if len(retriever.views) > 1 else 0):
+        waiting = {m.hypothesis.view: m for m in reversed(located.matches) if m.hypothesis.view not in asked}
+        hits = sorted(waiting, key=lambda view: -min(waiting[view].log_odds, SURE) / (1 + NOVELTY * reached[view.number]))
+        asked.update(hits := hits[:HITS_A_ROUND])
+        task = functools.partial(_relayed, retriever, located.region.polygon, set(located.places))
+        for view, found in zip(hits, runner.map(task, [waiting[view] for view in hits]), strict=True):
+            reached = np.maximum(reached, found.ranks)
+            located.ranks = located.ranks + waiting[view].score * found.ranks
+            located.verify(one for one in found.hypotheses if one.view not in located.places)
+
+
+def _relayed(retriever: Retriever, polygon: Array, settled: set[View], hit: Match) -> Retrieved:
+    """What a hit's own primitives inside the region's outline propose, as hypotheses about the region."""
+    primitives = hit.hypothesis.view.primitives
+    rows = np.flatnonzero(geometry.inside(geometry.moved(hit.matrix, polygon), primitives.xy))[:RELAY_BUDGET]
+    shared, back = hit.shared[rows] >= SHARED, geometry.inverse(hit.matrix)
+    for found in retriever.retrieve(Query(primitives[rows]), settled):
+        hypotheses = [_through(one, hit, back, shared) for one in found.hypotheses]
+        ranks = found.ranks
+        if len(ranks) > 1:  # a picture matches itself perfectly, which says nothing
+            ranks = np.minimum(ranks, np.partition(ranks, -2)[-2])
+        return Retrieved(hypotheses, ranks)
+    return Retrieved([], np.zeros(1))
+
+
+def _through(onward: Hypothesis, hit: Match, back: Array, shared: Array) -> Hypothesis:
+    """A hypothesis from a hit, as one from the region. Only the inliers on the `shared` primitives are its strength."""
+    inliers = onward.fit.inliers if onward.fit else None
+    assert inliers is not None
+    own = shared[inliers.first]
+    expected = len(own) * shared.mean()
+    return replace(
+        onward,
+        matrix=onward.matrix @ hit.matrix,
+        inliers=geometry.moved(back, onward.inliers),
+        strength=onward.strength * float(inliers.strength @ own / inliers.strength.sum()),
+        premise=hit.log_odds,
+        relayed=onward.strength,
+        background=max(expected - own.sum(), 0) / math.sqrt(expected + 1),
+    )
+
+
+def is_free(polygon: Array, taken: Sequence[Array]) -> bool:
+    """Whether a polygon keeps clear of the places `taken`."""
+    return all(geometry.overlap(polygon, place) < SAME_PLACE for place in geometry.near(polygon, taken))

@@ -1,0 +1,1 @@
+"""From aligned instances to the outline of what they share."""

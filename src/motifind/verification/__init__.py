@@ -1,0 +1,1 @@
+"""The evidence for a hypothesis, one model of it, and one threshold."""

@@ -1,0 +1,84 @@
+"""`verify`, the only place that says yes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from motifind import geometry
+from motifind.arrays import Array
+from motifind.hypotheses.regions import Hypothesis, Region
+from motifind.matching.alignment import Alignment
+from motifind.verification import evidence
+from motifind.verification.guided import GuidedMatcher
+from motifind.verification.model import Model, combined, fitted
+
+PERSPECTIVE_INLIERS = 16  # from which inliers alone fit a homography: fewer bends outlines by noise
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A hypothesis with its log odds, and its map as verification has refined it."""
+
+    hypothesis: Hypothesis
+    matrix: Array
+    log_odds: float
+    shared: Array
+    """For each of the view's primitives, from 0 to 1, how well it agrees with one of the region's."""
+    alignment: Alignment | None = None
+    """None where there were no pixels to compare."""
+
+    @property
+    def score(self) -> float:
+        return probability(self.log_odds)
+
+
+def probability(log_odds: float) -> float:
+    """An instance's score."""
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
+
+
+class Verifier:
+    """Judges hypotheses about one region."""
+
+    def __init__(self, region: Region, model: Model | None = None) -> None:
+        self.region, self._model = region, model or fitted()
+        self._matcher = GuidedMatcher(region.primitives, region.polygon)
+
+    def verify(self, hypotheses: Sequence[Hypothesis]) -> list[Match | None]:
+        """A match for each hypothesis that reaches the threshold. Dearer evidence is sought only while there is hope."""
+        if not hypotheses:
+            return []
+        measured = evidence.Measured.of(self.region, self._matcher, hypotheses)
+        odds = self._model.log_odds("primitives", measured.evidence, self.region, hypotheses)
+        odds = combined([odds, np.array([hypothesis.premise for hypothesis in hypotheses])]).tolist()
+        return [self._judged(*each) for each in zip(hypotheses, odds, measured.shared, strict=True)]
+
+    def _judged(self, hypothesis: Hypothesis, log_odds: float, shared: Array) -> Match | None:
+        region, model, matrix, alignment = self.region, self._model, hypothesis.matrix, None
+        has_hope = log_odds > model.hopeless or not len(hypothesis.inliers)
+        if region.target and has_hope and (pixels := hypothesis.view.pixels()):
+            alignment = evidence.aligned(region, region.target, hypothesis, pixels)
+            found = {"primitives": log_odds} | evidence.of_pixels(alignment)
+            matrix, log_odds = alignment.matrix, float(model.log_odds("pixels", found, region, [hypothesis]))
+            if region.template:
+                lead, placed = region.template.judged(pixels, matrix)
+                found = {"pixels": log_odds, "lead": math.log1p(max(lead, 0))}
+                matrix = matrix if log_odds >= model.threshold else placed
+                log_odds = float(model.log_odds("template", found, region, [hypothesis]))
+        if log_odds < model.threshold or not geometry.plausible(matrix, region.polygon):
+            return None
+        matrix = matrix if alignment else _in_perspective(hypothesis, region.polygon)
+        return Match(hypothesis, matrix, log_odds, shared.copy(), alignment)
+
+
+def _in_perspective(hypothesis: Hypothesis, polygon: Array) -> Array:
+    """The inliers' homography, where enough of them show one and it stays near the affine map."""
+    if hypothesis.fit and len(hypothesis.inliers) >= PERSPECTIVE_INLIERS:
+        matrix = geometry.fit_homography(hypothesis.inliers, hypothesis.fit.points[1])
+        affine = geometry.moved(hypothesis.matrix, polygon)
+        if geometry.plausible(matrix, polygon):
+            apart = np.abs(geometry.moved(matrix, polygon) - affine).max()
+            return matrix if apart < 0.3 * math.sqrt(geometry.area(affine)) else hypothesis.matrix
+    return hypothesis.matrix
