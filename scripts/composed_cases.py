@@ -16,10 +16,7 @@ FONTS = cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_COMP
 def composed_suites() -> dict[str, Callable[[], dict]]:
     """By name, what makes each suite."""
     makers = {"seals": seals, "frames": frames, "covers": covers, "unstamped": unstamped, "passages": passages}
-    return {
-        f"composed-{name}": functools.partial(_suite, make)
-        for name, make in makers.items()
-    }
+    return {f"composed-{name}": functools.partial(_suite, make) for name, make in makers.items()}
 
 
 def _suite(make: Callable[[Random], list[dict]]) -> dict:
@@ -88,7 +85,9 @@ def passages(rng: Random) -> list[dict]:
             cv2.putText(page, " ".join(rng.choice(words, 12)), (20, y), font, 0.6, (20, 20, 20), 1, cv2.LINE_AA)
         boxes = [(30, 30, 670, 430), (40, 460, 440, 620), (300, 660, 660, 860)]
         for matrix in (cv2.getRotationMatrix2D((350, 450), rng.normal(0, 1), rng.uniform(0.9, 1)) for _ in range(2)):
-            corners = (np.array([[a, b], [c, b], [c, d], [a, d]]) @ matrix[:, :2].T + matrix[:, 2] for a, b, c, d in boxes)
+            corners = (
+                np.array([[a, b], [c, b], [c, d], [a, d]]) @ matrix[:, :2].T + matrix[:, 2] for a, b, c, d in boxes
+            )
             marks = [{"label": f"passage {n}.{k}", "polygon": own} for k, own in enumerate(corners)]
             found.append({"pixels": cv2.warpAffine(page, matrix, (700, 900), borderValue=(250,) * 3), "marks": marks})
     return found
@@ -103,16 +102,22 @@ def shapes(rng: Random, width: int = 480, height: int = 360) -> np.ndarray:
     canvas = np.full((height, width, 3), 128, np.uint8)
     for radius in np.sort(4 / rng.uniform(0.05, 1, width * height // 300))[::-1]:
         corners = (rng.uniform(0, (width, height)) + rng.normal(0, radius, (4, 2))).astype(np.int32)
-        cv2.fillPoly(canvas, [cv2.convexHull(corners)], (rng.uniform(30, 220) + rng.normal(0, 30, 3)).tolist(), cv2.LINE_AA)
+        cv2.fillPoly(
+            canvas, [cv2.convexHull(corners)], (rng.uniform(30, 220) + rng.normal(0, 30, 3)).tolist(), cv2.LINE_AA
+        )
     return cv2.GaussianBlur(canvas, (0, 0), 0.7)
 
 
-def placed(rng: Random, ground: np.ndarray, layer: np.ndarray, label: str | None, alpha: np.ndarray | None = None) -> dict:
+def placed(
+    rng: Random, ground: np.ndarray, layer: np.ndarray, label: str | None, alpha: np.ndarray | None = None
+) -> dict:
     """A picture with a layer near its middle, a little turned and reduced."""
     (height, width), size = layer.shape[:2], ground.shape[1::-1]
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-20, 20), rng.uniform(0.75, 1))
     matrix[:, 2] += np.subtract(size, (width, height)) / 2 + rng.uniform(-15, 15, 2)
-    cover = cv2.warpAffine(np.float32(np.ones((height, width)) if alpha is None else alpha / 255), matrix, size)[..., None]
+    cover = cv2.warpAffine(np.float32(np.ones((height, width)) if alpha is None else alpha / 255), matrix, size)[
+        ..., None
+    ]
     drawn = cv2.warpAffine(np.float32(layer), matrix, size, borderMode=cv2.BORDER_REPLICATE)
     pixels = ground + cover * (drawn - ground) + rng.normal(0, 2, ground.shape)
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]]) @ matrix[:, :2].T + matrix[:, 2]

@@ -2,9 +2,9 @@
 
     python scripts/fit_verifier.py SUITE.json... [--without NAME] [--without-votes] [--out FILE] [--cache FOLDER]
 
-A suite for discovery is {"complete": bool, "sets": [{picture: [{"label": name or null, "polygon": [[x, y], ...]}, ...]}, ...]}, with
-pictures named from the folder above the suite's own. One for search is {"images": [picture, ...],
-"queries": [{"image", "box", "good": {picture: ...}, "junk": [picture, ...]}, ...]}. The cases of `composed_cases.py` are always added.
+A suite for discovery is {"complete": bool, "sets": [{picture: [{"label": name or null, "polygon": [[x, y], ...]}]}]}.
+One for search is {"images": [picture], "queries": [{"image", "box", "good": {picture: ...}, "junk": [picture]}]}.
+Pictures are named from the folder above the suite's own. The cases of `composed_cases.py` are always added.
 """
 
 import argparse
@@ -57,7 +57,9 @@ def fit_stage(factors: list[dict[str, int]], evidence: dict, right: np.ndarray, 
     signs = [sign for factor in factors for sign in (*factor.values(), 0)]
     bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs]
     fitted = np.split(minimize(loss, 0.3 * np.array(signs), jac=True, bounds=bounds).x.round(3), splits)
-    return [dict(zip([*factor, "bias"], own.tolist(), strict=True)) for factor, own in zip(factors, fitted, strict=True)]
+    return [
+        dict(zip([*factor, "bias"], own.tolist(), strict=True)) for factor, own in zip(factors, fitted, strict=True)
+    ]
 
 
 def log_odds(stage: list[dict], evidence: dict) -> np.ndarray:
@@ -88,7 +90,9 @@ def report(name: str, model: dict, samples: Samples) -> str:
             evidence[stage] = log_odds(factors, evidence)
         has, passed = np.isfinite(evidence[stage]), evidence[stage] >= model["threshold"]
         found = (passed & right).sum()
-        cells += [f"{stage} {found / max(passed.sum(), 1):.3f} at {found / max((right & has).sum(), 1):.3f}"] * bool(has.any())
+        cells += [f"{stage} {found / max(passed.sum(), 1):.3f} at {found / max((right & has).sum(), 1):.3f}"] * bool(
+            has.any()
+        )
     return "  ".join(cells)
 
 

@@ -80,7 +80,9 @@ class Oracle(Model):
         return 1 if here & there else 0 if self.complete and not (here and there) else np.nan
 
     def _labels(self, view: View, points: np.ndarray) -> set[str | None]:
-        return {name for name, own in self.truth[view] if geometry.inside(geometry.grown(own, 1.2), points).mean() > 0.4}
+        return {
+            name for name, own in self.truth[view] if geometry.inside(geometry.grown(own, 1.2), points).mean() > 0.4
+        }
 
 
 def samples_of(suite: dict) -> Samples:
@@ -132,10 +134,14 @@ def _discovered(marks: dict, complete: bool, most: int, rng: np.random.Generator
         sides = np.multiply(view.size, rng.uniform(0.05, 0.5, 2))
         box = geometry.rectangle(0, 0, *sides) + rng.uniform(0, np.subtract(view.size, sides))
         strays += [(view, STRAY, box)] * all(geometry.overlap(box, own) == 0 for _, own in truth[view])
-    settings = [(view, "setting", _setting(own, view, rng)) for view, _, own in marked[:: 3] if complete and not view.page]
+    settings = [
+        (view, "setting", _setting(own, view, rng)) for view, _, own in marked[::3] if complete and not view.page
+    ]
     settings = [(view, name, box) for view, name, box in settings if _is_mostly_ground(view, box, truth)]
     kinds = [[own[n] for n in rng.permutation(len(own))] for own in (marked, marked[::-1], strays, settings)]
-    queries = dict.fromkeys(filter(None, itertools.chain(*itertools.zip_longest(*([_Query(*q) for q in own] for own in kinds)))))
+    queries = dict.fromkeys(
+        filter(None, itertools.chain(*itertools.zip_longest(*([_Query(*q) for q in own] for own in kinds))))
+    )
     for n, query in enumerate(itertools.islice(queries, 200)):
         if len(rows) < most:
             oracle = _oracle(truth, complete, query.view, query.label)
@@ -165,7 +171,12 @@ def _is_mostly_ground(view: View, polygon: np.ndarray, truth: Truth) -> bool:
 def _truth(marks: dict) -> Truth:
     sources = [InMemory(own["pixels"], n) if "pixels" in own else name for n, (name, own) in enumerate(marks.items())]
     with running() as runner:
-        views, _ = each_picture(functools.partial(view_of, DEFAULT, PixelCache(), 0, lean=not 1 < len(marks) <= SMALL_SET), sources, (), runner)
+        views, _ = each_picture(
+            functools.partial(view_of, DEFAULT, PixelCache(), 0, lean=not 1 < len(marks) <= SMALL_SET),
+            sources,
+            (),
+            runner,
+        )
     truth: Truth = defaultdict(list)
     for number, (view, own) in enumerate(zip(views, marks.values(), strict=True)):
         back = geometry.inverse(view.picture.from_working(view.size))

@@ -65,6 +65,11 @@ def rectangle(x0: float, y0: float, x1: float, y1: float) -> Array:
     return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], np.float32)
 
 
+def box_round(points: Array) -> Array:
+    """The upright rectangle that holds some points."""
+    return rectangle(*points.min(0), *points.max(0))
+
+
 def border(size: Size) -> Array:
     """The outer edge of a picture whose pixel centres are at whole numbers."""
     return rectangle(-0.5, -0.5, size[0] - 0.5, size[1] - 0.5)
@@ -174,7 +179,9 @@ def meeting(polygons: Sequence[Array], areas: Sequence[float]) -> list[list[int]
     """The numbers of the smaller and of the larger of each two polygons whose boxes meet."""
     order = np.array([n for n in np.argsort(areas, kind="stable") if areas[n] > 0], int)
     low, high = (np.array([bound(polygons[n], 0) for n in order]).reshape(-1, 2) for bound in (np.min, np.max))
-    pairs: list[list[int]] = order[np.argwhere(np.triu(((high > low[:, None]) & (low < high[:, None])).all(2), 1))].tolist()
+    pairs: list[list[int]] = order[
+        np.argwhere(np.triu(((high > low[:, None]) & (low < high[:, None])).all(2), 1))
+    ].tolist()
     return pairs
 
 

@@ -165,6 +165,11 @@ class Pattern:
     kind: Kind = Kind.OBJECT
 
     @property
+    def size(self) -> float:
+        """The longer side of its instances' boxes, at the median."""
+        return float(np.median([max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (i.box for i in self.instances)]))
+
+    @property
     def rank(self) -> tuple[int, float]:
         """The key that lists patterns by kind, and best first within each."""
         return list(Kind).index(self.kind), -self.score

@@ -3,15 +3,15 @@
 import contextlib
 import functools
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from motifind.api.collection import Collection
 from motifind.api.outcome import held_inputs
-from motifind.api.queries import Query, ask, ask_leniently
+from motifind.api.queries import Part, Query, ask, ask_leniently
 from motifind.api.search import Search
 from motifind.errors import StorageError
 from motifind.execution.runner import Cancelled, Progress, running
@@ -142,7 +142,7 @@ class Index:
     def search(
         self,
         image: Input,
-        box: Sequence[float] | str | None = None,
+        box: Part | None = None,
         *,
         page: int | None = None,
         time: float | None = None,
@@ -153,6 +153,7 @@ class Index:
         """Find the pictures that show what is in `box` (x0, y0, x1, y1) of `image`, or the whole of it.
 
         Args:
+            box: may also be the (x, y) corners of an outline, such as an instance's `polygon`.
             page, time: which picture of a PDF, TIFF or video.
             top: return the best so many, and not every confirmed hit and 20 guesses.
             rerank: "none", "phrases" or "sfi", in an index of the method "paper".
@@ -186,6 +187,9 @@ class Index:
         scope: str | None = None,
         min_images: int | None = None,
         ignore: Inputs = (),
+        kind: str | Iterable[str] | None = None,
+        min_score: float | None = None,
+        min_size: float | None = None,
         seed: int = 0,
         progress: Progress | None = None,
         cancelled: Cancelled | None = None,
@@ -196,12 +200,14 @@ class Index:
         """
         from motifind.api.findings import rules_of
         from motifind.api.indexed import discover_stored
+        from motifind.grouping.selection import Selection
 
-        state = self._snapshot()
+        state, selection = self._snapshot(), Selection.of(kind, min_score, min_size)
         features = self._own(state, extracting=not isinstance(ignore, tuple) or bool(ignore))
         rules = rules_of(scope, min_images, ignore, features, seed)
         with running(self._workers, progress, cancelled, self._cluster) as runner:
-            return discover_stored(state, features, rules, seed, runner)
+            found = discover_stored(state, features, rules, seed, runner)
+        return replace(found, patterns=selection.applied_to(found.patterns))
 
     def review(self) -> "Review":
         """The pictures as they are now, the last discovery, and the decisions that shape every `discover`."""

@@ -17,7 +17,11 @@ def discover_stored(state: Snapshot, features: Features, rules: Rules, seed: int
     """Carry on from what the index remembers, and keep the result in it."""
     require(state.method == Method.DEFAULT, "Discovery needs an index of the default method; make another index.")
     views = list(StoredViews(state, features, seed))
-    rules = rules.applied_to(views)
-    checkpoint = StoredCheckpoint(state, views, f"discovery/{'within' if rules.scope is Scope.WITHIN else 'across'}/{seed}")
+    asked, rules = rules.scope, rules.applied_to(views)
+    checkpoint = StoredCheckpoint(
+        state, views, f"discovery/{'within' if rules.scope is Scope.WITHIN else 'across'}/{seed}"
+    )
     found = find_patterns(views, rules, runner, checkpoint, lambda: state.inverted)
-    return Discovery(concluded(Collection(state), found.patterns), found.pictures, votes=found.votes)
+    return Discovery(
+        concluded(Collection(state), found.patterns, asked and asked.value), found.pictures, votes=found.votes
+    )

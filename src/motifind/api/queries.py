@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import itertools
 import math
 import numbers
 import os
@@ -10,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PIL import Image
@@ -21,7 +22,7 @@ from motifind.execution.runner import SERIAL, Runner
 from motifind.media import decoder
 from motifind.media.sources import InMemory, Input, Source, name_of, source_of
 from motifind.options import parse_box, require
-from motifind.results import Box, Json, Skipped
+from motifind.results import Box, Json, Polygon, Region, Skipped
 from motifind.search.answering import Ranker, answer
 from motifind.search.results import Answer
 from motifind.storage.snapshot import Snapshot
@@ -33,13 +34,16 @@ MISSPELT = 0.85  # the likeness from which a key is taken for one of those: "bbo
 _EDGE_NAME = re.compile(r"\b(min|c)?[xy] ?(\d|min|max|center)?$|\b(left|right|bottom)$")
 _CORNERS = re.compile(r"(xywh=)?(-?[\d.]+ ){3}(-?[\d.]+ -?[\d.]+ )*-?[\d.]+")  # two corners, or more
 
+Part = Sequence[float] | Sequence[Sequence[float]] | str
+"""A box as x0, y0, x1, y1; or the corners of an outline."""
+
 
 @dataclass(frozen=True, eq=False)
 class Query:
     """An object to search for: a picture, or a box in it."""
 
     image: Input
-    box: Sequence[float] | str | None = None
+    box: Part | None = None
     page: int | None = None
     """Of a PDF or TIFF, from 1."""
     time: float | None = None
@@ -49,13 +53,23 @@ class Query:
         return source_of(self.image) if isinstance(self.image, str | os.PathLike) else InMemory(self.image, place)
 
     def parsed_box(self) -> Box | None:
-        """Raises `UsageError` unless the box is four finite numbers, or absent."""
+        """Raises `UsageError` unless the box is four finite numbers, an outline, or absent."""
         if self.box is None:
             return None
         with contextlib.suppress(OverflowError):
-            if all(map(math.isfinite, box := parse_box(self.box))):
+            outline = self.outline()
+            box = Region(outline, 0).box if outline else parse_box(cast("Sequence[float]", self.box))
+            if all(map(math.isfinite, (*box, *itertools.chain(*outline or ())))):
                 return box
         raise UsageError("A box is four finite numbers, such as 40,60,300,280.")
+
+    def outline(self) -> Polygon | None:
+        """The corners, if they were given in place of a box."""
+        with contextlib.suppress(TypeError, ValueError):
+            corners = np.asarray(self.box, float)
+            if corners.ndim == 2 and corners.shape[1] == 2 < len(corners):
+                return tuple((x, y) for x, y in corners.tolist())
+        return None
 
     def moment(self) -> tuple[int | None, float | None]:
         """The page and the time. Raises `UsageError` if they, or the image, are of the wrong kind."""
@@ -115,7 +129,7 @@ def ask(snapshot: Snapshot, ranker: Ranker, top: int | None, runner: Runner, job
         picture, pixels = decoder.read_at(source, *query.moment())
     except InputError as error:
         raise InputError(f"Cannot use {name_of(source)} as a query. {error}") from None
-    return answer(snapshot, ranker, picture, pixels, box, top, runner)
+    return answer(snapshot, ranker, picture, pixels, box, top, runner, query.outline())
 
 
 def ask_leniently(

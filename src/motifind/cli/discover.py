@@ -1,13 +1,14 @@
 """`motifind discover` and `motifind demo`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from click import IntRange, command, option
+from click import FloatRange, IntRange, command, option
 
 import motifind
 from motifind.cli import options, output
-from motifind.options import Method, PartitionConstants, Scope, require
+from motifind.options import Kind, Method, PartitionConstants, Scope, require
 
 
 @command
@@ -32,6 +33,10 @@ def demo(out: Path | None) -> None:
     show_default="pictures",
 )
 @option("--min-images", type=IntRange(1), metavar="N", help="The least pictures that a pattern must be in.")
+@option("--against", multiple=True, metavar="PATH", help="A second side: only patterns that are on both; repeatable.")
+@option("--kind", metavar="KINDS", help=f"Only these kinds, with commas between: {', '.join(Kind)}.")
+@option("--min-score", type=FloatRange(0, 1), metavar="S", help="Only instances at least this sure, from 0 to 1.")
+@option("--min-size", type=FloatRange(0), metavar="PIXELS", help="Only patterns whose instances are mostly this large.")
 @option("--ignore", multiple=True, metavar="IMAGE", help="A known thing to leave out; repeatable.")
 @options.features
 @options.seed
@@ -47,6 +52,10 @@ def discover(
     export: tuple[str, ...],
     scope: str | None,
     min_images: int | None,
+    against: tuple[str, ...],
+    kind: str | None,
+    min_score: float | None,
+    min_size: float | None,
     ignore: tuple[str, ...],
     features: str | None,
     seed: int,
@@ -59,12 +68,16 @@ def discover(
     method, constants = method or Method.DEFAULT, options.partition_constants(PartitionConstants(), **published)
     require(bool(paths) != (index is not None), "Give either PATHs or --index DIR.")
     require(index is None or (method, constants) == (Method.DEFAULT, None), "--method paper reads PATHs, not an index.")
+    require(index is None or not against, "--against compares PATHs, not an index.")
     output.check_out(out, as_json, export)
     with output.progress_bar() as progress:
         rules: dict[str, Any] = {"scope": scope, "min_images": min_images, "ignore": ignore, "seed": seed}
+        rules |= {"kind": kind, "min_score": min_score, "min_size": min_size}
         means: dict[str, Any] = {"features": features, "workers": workers, "cluster": cluster}
         if index is None:
-            found = motifind.discover(paths, method=method, constants=constants, progress=progress, **rules, **means)
+            found = motifind.discover(
+                paths, against=against, method=method, constants=constants, progress=progress, **rules, **means
+            )
         else:
             found = motifind.Index(index, **means).discover(progress=progress, **rules)
     output.warn_skipped(found.skipped)
@@ -72,19 +85,25 @@ def discover(
 
 
 def _summarise(found: "motifind.Discovery") -> None:
+    """The patterns of the first kind that there is, and the counts of the others."""
     from motifind.report.page import counted, namer
 
     print(f"{counted(len(found.patterns), 'pattern')} in {counted(len(found.pictures), 'picture')}.")
-    if found.patterns:
-        name = namer(found.pictures)
-        rows = (
-            (
-                f"{p.id} {p.name}" if p.name else p.id,
-                len(p.instances),
-                len({i.picture for i in p.instances}),
-                f"{p.score:.2f}",
-                name(p.instances[0].picture),
-            )
-            for p in found.patterns
+    if not found.patterns:
+        return
+    name, counts = namer(found.pictures), Counter(pattern.kind for pattern in found.patterns)
+    rows = [
+        (
+            f"{p.id} {p.name}" if p.name else p.id,
+            p.kind.value,
+            len(p.instances),
+            len({i.picture for i in p.instances}),
+            f"{p.score:.2f}",
+            name(p.instances[0].picture),
         )
-        output.table(("Pattern", "Instances", "Pictures", "Score", "Example"), rows, len(found.patterns))
+        for p in found.patterns
+        if p.kind is found.patterns[0].kind
+    ]
+    output.table(("Pattern", "Kind", "Instances", "Pictures", "Score", "Example"), rows, len(rows))
+    for kind, count in list(counts.items())[1:]:
+        print(f"Also {counted(count, f'{kind.value} pattern')}; --kind {kind.value} lists them.")

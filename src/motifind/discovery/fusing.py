@@ -1,4 +1,4 @@
-"""Between motifs and families. Geometry says what is a copy; tokens say how far it reaches, and what else is like it."""
+"""Between motifs and families. Geometry says what is a copy; tokens say how far it reaches, and what is like it."""
 
 import functools
 from collections import defaultdict
@@ -69,7 +69,7 @@ def motif_of(family: Family, runner: Runner) -> Motif:
     loose = family.places[len(motif.members) :]
     for place, outline in zip(loose, runner.map(_snapped, loose), strict=True):
         if not motif.members:
-            motif.outline = geometry.rectangle(*outline.min(0), *outline.max(0))
+            motif.outline = geometry.box_round(outline)
         zoom = np.ptp(outline, axis=0) / np.ptp(motif.outline, axis=0)
         matrix = geometry.scaling(zoom, outline.min(0) - zoom * motif.outline.min(0))
         motif.members.append(Member(place.view, matrix, place.likeness, 0, outline))

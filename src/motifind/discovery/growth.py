@@ -40,6 +40,8 @@ class Growth:
     copies: Copies
     within: bool
     """Whether each picture is a collection of its own."""
+    two_sided: bool = False
+    """Whether exemplars come from one side, and the retriever lists only the other."""
     runner: Runner = SERIAL
 
     def __call__(self, seed: Motif) -> Motif | None:
@@ -48,8 +50,16 @@ class Growth:
         if (kind := kind_of(motif)) is None or not self._is_founded(located := self._located(motif, kind)):
             return None
         motif = self._motif(motif, located)
-        supports = {self._voice(m.hypothesis.view): m.alignment.support for m in located.matches if m.alignment and m.alignment.score}
-        if len(supports) > 2 and not motif.is_flat and len(agreed := consensus(list(supports.values()), motif.outline)) > 2:
+        supports = {
+            self._voice(m.hypothesis.view): m.alignment.support
+            for m in located.matches
+            if m.alignment and m.alignment.score
+        }
+        if (
+            len(supports) > 2
+            and not motif.is_flat
+            and len(agreed := consensus(list(supports.values()), motif.outline)) > 2
+        ):
             motif = self._outlined(replace(motif, outline=agreed), True, geometry.grown(agreed, BEYOND))
         else:
             motif = self._outlined(motif, final=True)
@@ -87,7 +97,7 @@ class Growth:
         """The known members are hypotheses like any others."""
         exemplar, located = motif.exemplar, located_at(motif)
         retriever = Retriever([exemplar]) if self.within else self.retriever
-        locate(located, retriever, ROUNDS if kind is Kind.OBJECT else 0, self.runner)
+        locate(located, retriever, ROUNDS if kind is Kind.OBJECT and not self.two_sided else 0, self.runner)
         located.verify(Hypothesis(member.view, member.matrix) for member in motif.members[1:])
         return located
 

@@ -70,7 +70,7 @@ def usual_likeness(examples: Sequence[Array]) -> float:
 
 
 class Sorting:
-    """The families found so far, and where they lie. With `within`, each picture is compared with itself alone."""
+    """The families found so far, and where they lie. With `within`, each picture is compared only with itself."""
 
     def __init__(self, views: Sequence[View], families: Sequence[Family], within: bool, runner: Runner) -> None:
         self.families, self._within, self._runner = list(families), within, runner

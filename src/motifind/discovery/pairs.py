@@ -23,7 +23,9 @@ from motifind.verification.verify import Verifier
 # Every picture asks with little effort, since one match is enough to seed a pattern; its exemplar then asks hard.
 NEIGHBOURS = 10
 ASKING_SHARE = 0.7  # of its listed primitives, with which a picture asks for partners
-LEAST_PROPOSAL = 0.8  # the strength of a fit in the inverted file: lower finds fainter patterns, and compares more pairs
+LEAST_PROPOSAL = (
+    0.8  # the strength of a fit in the inverted file: lower finds fainter patterns, and compares more pairs
+)
 LEAST_SEED = 1.3  # the same between the two pictures: about three fair matches
 PARTNERS = 2  # for one part of a picture: enough to span a pattern's instances without comparing all their pairs
 MOST_PAIRS, EXAMINED = 8, 30  # that one picture may propose, from so many of its best fits
@@ -59,7 +61,9 @@ class Seed:
         return (self.motif.exemplar, inliers), (self.hypothesis.view, geometry.moved(self.hypothesis.matrix, inliers))
 
 
-def proposals(index: InvertedFile, view: View, rows: Array, kin: Sequence[int]) -> list[tuple[int, Array, Array, float]]:
+def proposals(
+    index: InvertedFile, view: View, rows: Array, kin: Sequence[int]
+) -> list[tuple[int, Array, Array, float]]:
     """The best partners for each part of a view's primitives in `rows`, other than its `kin`.
 
     Each is a picture's number, the points here and there that suggest it, and their strength.

@@ -88,7 +88,7 @@ def _labels(entry: Partitioned, polygons: list[Array], first: int) -> Array:
 
 
 def _instance(entry: Partitioned, polygon: Array, peak: float) -> Instance:
-    box = geometry.rectangle(*polygon.min(0), *polygon.max(0))
+    box = geometry.box_round(polygon)
     return Instance.at(entry.picture, entry.size, polygon, box, peak, mirrored=False)
 
 

@@ -34,13 +34,16 @@ def find_patterns(
     `index` gives the inverted file of the views, which is not needed where they have all had their turn.
     """
     features, within = views[0].features if views else DEFAULT, rules.scope is Scope.WITHIN
-    copies, fresh = Copies(state.duplicates), [view for view in views if view not in state.done]
+    copies, fresh = (
+        Copies(state.duplicates),
+        [view for view in views if view not in state.done and view.picture not in rules.against],
+    )
     if fresh and features.is_rigid:
         inverted = None if within else index()
         copies = collapsed(copies, fresh, views, inverted, runner) if inverted else copies
         state.duplicates = copies.motifs
-        retriever = Retriever(views, inverted if len(views) > SMALL_SET else None)
-        _grow_motifs(fresh, Growth(retriever, copies, within), runner, state)
+        retriever = Retriever(views, inverted if len(views) > SMALL_SET or rules.against else None)
+        _grow_motifs(fresh, Growth(retriever, copies, within, bool(rules.against)), runner, state)
         state.motifs = merged(state.motifs, copies)
     motifs: list[Motif] = [*state.motifs, *state.duplicates]
     finish([motif for motif in motifs if rules.admits(motif, copies)], runner)
@@ -52,7 +55,7 @@ def find_patterns(
     state.last_number = number(motifs, state.earlier, state.last_number, copies)
     state.earlier = motifs if features.unposed else []
     state.save()
-    patterns = patterns_of(motifs, copies)
+    patterns = patterns_of(motifs, copies, rules.against)
     return Findings(patterns, tuple(view.picture for view in views), votes=VotingMaps(motifs))
 
 

@@ -48,13 +48,21 @@ class Seeding:
             while seeds := self._unexplained(seeds):
                 clusters = _clusters(seeds)[:CLUSTERS_AT_ONCE]
                 growth = replace(self._growth, runner=self._runner.nested()) if len(clusters) == 1 else self._growth
-                for cluster, motif in zip(clusters, self._runner.map(growth, [_star(c) for c in clusters]), strict=True):
+                for cluster, motif in zip(
+                    clusters, self._runner.map(growth, [self._leading(c) for c in clusters]), strict=True
+                ):
                     seeds.remove(cluster[0])
                     if motif:
                         self._motifs.append(motif)
                         self._claims.add(motif, motif.members)
                     else:
                         self._barren.add(cluster[0].motif, cluster[0].motif.members)
+
+    def _leading(self, cluster: Sequence[Seed]) -> Motif:
+        """The best seed, led by the picture that shows it larger."""
+        motif = cluster[0].motif
+        is_larger = geometry.magnification(motif.members[1].matrix, geometry.centre(motif.outline)) > 1
+        return motif.led_by(motif.members[1]) if is_larger and not self._growth.two_sided else motif
 
     def _pairs(self, wave: Sequence[View]) -> list[Pair]:
         """The likeliest first."""
@@ -73,7 +81,9 @@ class Seeding:
                 if len(rows) and copies.group(view) != copies.group(other) and not copies.original_of(other)
                 if other.number > view.number or other not in wave or copies.original_of(view)
             ]
-        asked = self._runner.map(functools.partial(_proposed, index), [(j, self._kin[copies.group(j[0])]) for j in jobs])
+        asked = self._runner.map(
+            functools.partial(_proposed, index), [(j, self._kin[copies.group(j[0])]) for j in jobs]
+        )
         pairs = [
             Pair(view, views[number], rows, (here, there), strength)
             for view, (rows, found) in zip(wave, asked, strict=True)
@@ -129,7 +139,9 @@ def _open_rows(job: Asking) -> Array:
     return np.flatnonzero(is_open)
 
 
-def _proposed(index: InvertedFile, job: tuple[Asking, list[int]]) -> tuple[Array, list[tuple[int, Array, Array, float]]]:
+def _proposed(
+    index: InvertedFile, job: tuple[Asking, list[int]]
+) -> tuple[Array, list[tuple[int, Array, Array, float]]]:
     rows = _open_rows(job[0])
     return rows, proposals(index, job[0][0], rows, job[1])
 
@@ -160,11 +172,3 @@ def _clusters(seeds: Sequence[Seed]) -> list[list[Seed]]:
     for n, seed in enumerate(seeds):
         clusters[leader(n)].append(seed)
     return list(clusters.values())
-
-
-def _star(cluster: Sequence[Seed]) -> Motif:
-    """The best seed, led by the picture that shows it larger."""
-    motif = cluster[0].motif
-    if geometry.magnification(motif.members[1].matrix, geometry.centre(motif.outline)) > 1:
-        motif = motif.led_by(motif.members[1])
-    return motif

@@ -83,7 +83,7 @@ def _zones(layout: Layout) -> Iterator[tuple[float, Array]]:
 
 
 def _maps(layout: Layout, step: int) -> tuple[Array, Array, Array]:
-    """The share of each cell, from 0 to 255, that is ink of figures; letters; and ink that letters cannot be: too tall, or too pale."""
+    """Of each cell, from 0 to 255: ink of figures; letters; and ink that is too tall or too pale for letters."""
     sides, height = layout.boxes[:, 2:] / layout.height, layout.height / step
     foreign = ~layout.is_letter & (sides.max(1) > 0.5) & (layout.areas > 0)
     may_rule = (sides.min(1) < 1) | (sides.max(1) > FRAME)
@@ -129,5 +129,5 @@ def _without_rules(ink: Array, height: float) -> Array:
     """A coarse map, on which a letter has this `height`, less its long, thin, straight lines."""
     inked, line = (ink > 0).view(np.uint8), np.ones((1, round(RULE * height) | 1), np.uint8)
     solid = cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones((round(2 * height) | 1,) * 2, np.uint8))
-    rules = cv2.morphologyEx(inked, cv2.MORPH_OPEN, line) | cv2.morphologyEx(inked, cv2.MORPH_OPEN, line.T)
+    rules = cv2.max(cv2.morphologyEx(inked, cv2.MORPH_OPEN, line), cv2.morphologyEx(inked, cv2.MORPH_OPEN, line.T))
     return np.asarray(ink * (cv2.dilate(rules, np.ones((3, 3), np.uint8)) <= solid))

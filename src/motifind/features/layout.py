@@ -86,5 +86,3 @@ def _is_text(boxes: Array, areas: Array, ink: int) -> bool:
         return False
     usual = np.median(boxes[:, 2:], 0)
     return bool((np.abs(boxes[:, 2:] - usual) < 0.08 * usual).all(1).mean() < ALIKE_SHARE)
-
-

@@ -34,8 +34,8 @@ class Lines:
         """Of a label image whose components have `boxes`: left, top, width, height. Lines run across, or `down`."""
         boxes = np.ascontiguousarray(boxes[:, [1, 0, 3, 2]] if down else boxes)
         (rows, columns), number = labels.shape, np.arange(len(boxes))
-        steps = (columns, 1, rows) if down else (1, columns, columns)
-        _chain(labels.ravel(), *steps, boxes, number)
+        along, across, length = (columns, 1, rows) if down else (1, columns, columns)
+        _chain(labels.ravel(), along, across, length, boxes, number)
         count = np.bincount(number, minlength=len(boxes))
         height = np.bincount(number, boxes[:, 3], len(boxes)) / np.maximum(count, 1)
         left, right = boxes[:, 0].copy(), boxes[:, 0] + boxes[:, 2]

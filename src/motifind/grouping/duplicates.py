@@ -14,6 +14,7 @@ from motifind.execution.runner import Runner
 from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.views import View
+from motifind.matching.ransac import Fit
 from motifind.options import Kind
 from motifind.retrieval.inverted import Effort, InvertedFile
 from motifind.retrieval.sightings import sightings
@@ -62,14 +63,22 @@ class Copies:
         return (motif.exemplar, member.matrix) if motif and member and motif.exemplar != view else None
 
 
-def collapsed(known: Copies, fresh: Sequence[View], views: Sequence[View], index: InvertedFile, runner: Runner) -> Copies:
+def collapsed(
+    known: Copies, fresh: Sequence[View], views: Sequence[View], index: InvertedFile, runner: Runner
+) -> Copies:
     """With the duplicates of some `fresh` views among all `views`, whose inverted file is `index`."""
     proposed = runner.map(functools.partial(_candidates, index), fresh)
     links = sorted(
-        ((view, Hypothesis.of(views[fit.group], fit, fit.score)) for view, own in zip(fresh, proposed, strict=True) for fit in own),
+        (
+            (view, Hypothesis.of(views[fit.group], fit, fit.score))
+            for view, own in zip(fresh, proposed, strict=True)
+            for fit in own
+        ),
         key=lambda link: -link[1].strength,
     )
-    links = [(v, h) for v, h in links if v.picture.setting != h.view.picture.setting and _shared_frame(v, h) is not None]
+    links = [
+        (v, h) for v, h in links if v.picture.setting != h.view.picture.setting and _shared_frame(v, h) is not None
+    ]
     groups = {member.view: motif for motif in known.motifs for member in motif.members}
     while batch := _spanning(links, groups):
         for (view, _), member in zip(batch, runner.map(_as_copy, batch), strict=True):
@@ -89,7 +98,7 @@ def changed(view: View, original: View, matrix: Array) -> Array:
     return np.asarray((np.bincount(cells, found, CELLS**2) + 1 < CHANGED * expected)[cells])
 
 
-def _candidates(index: InvertedFile, view: View) -> list:
+def _candidates(index: InvertedFile, view: View) -> list[Fit]:
     query = view.primitives[:AMONG]
     query = query[np.arange(0, len(query), len(query) // ASKED + 1)]
     query = replace(query, rarity=np.full_like(query.rarity, 255))
@@ -141,11 +150,18 @@ def _unite(groups: dict[View, Motif], view: View, copy: Member) -> None:
         groups.get(own) or Motif(geometry.border(own.size), [replace(copy, view=own, matrix=np.eye(3))])
         for own in (view, copy.view)
     )
-    here, there = (next(m for m in motif.members if m.view == own) for motif, own in ((first, view), (second, copy.view)))
+    here, there = (
+        next(m for m in motif.members if m.view == own) for motif, own in ((first, view), (second, copy.view))
+    )
     bridge = geometry.inverse(there.matrix) @ copy.matrix @ here.matrix
     members = [*first.members, *(replace(member, matrix=member.matrix @ bridge) for member in second.members)]
     members = [replace(member, outline=geometry.border(member.view.size)) for member in members]
     number = min(filter(None, (first.number, second.number)), default=None)
-    largest = max(members, key=lambda member: (member.view.picture.width * member.view.picture.height, -member.view.number))
-    united = replace(Motif(first.outline, members, number, Kind.DUPLICATE).led_by(largest), outline=largest.outline)
+    largest = max(
+        members, key=lambda member: (member.view.picture.width * member.view.picture.height, -member.view.number)
+    )
+    united = replace(
+        Motif(first.outline, members, number, Kind.DUPLICATE).led_by(largest),
+        outline=geometry.border(largest.view.size),
+    )
     groups.update((member.view, united) for member in united.members)

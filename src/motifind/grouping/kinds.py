@@ -33,7 +33,9 @@ def kind_of(motif: Motif) -> Kind | None:
 def _is_enclosed(motif: Motif, member: Member) -> bool:
     """Whether an instance has an edge of its own, and does not run into that of its picture."""
     polygon, margin = motif.polygon(member), EDGE * min(member.view.size)
-    return bool(len(polygon) and polygon.min() > margin and (polygon.max(0) < np.subtract(member.view.size, margin)).all())
+    return bool(
+        len(polygon) and polygon.min() > margin and (polygon.max(0) < np.subtract(member.view.size, margin)).all()
+    )
 
 
 def _on_page(motif: Motif, member: Member) -> str:
@@ -45,6 +47,9 @@ def _on_page(motif: Motif, member: Member) -> str:
         if geometry.covered(polygon, figure.polygon) > IN_FIGURE:
             if geometry.covered(figure.polygon, polygon) > (WHOLE_LINE if figure.lettering else IN_FIGURE):
                 return "lettering" if figure.lettering else "figure"
-            if not figure.lettering and min(cv2.minAreaRect(np.float32(polygon))[1]) > SIZEABLE * page.letter_height:
+            if (
+                not figure.lettering
+                and min(cv2.minAreaRect(np.asarray(polygon, np.float32))[1]) > SIZEABLE * page.letter_height
+            ):
                 return "figure"
     return "passage" if np.count_nonzero(geometry.inside(polygon, page.letters)) >= PASSAGE else "scrap"

@@ -103,7 +103,7 @@ def _prevails(motif: Motif, other: Motif, share: float, copies: Copies) -> bool:
         sum({copies.group(member.view): member.agreement + 0.05 for member in each.members[::-1]}.values())
         for each in (motif, other)
     )
-    return own * MAJORITY ** math.tanh(3 * math.log(share)) > theirs
+    return bool(own * MAJORITY ** math.tanh(3 * math.log(share)) > theirs)
 
 
 def _absorb(keeper: Motif, other: Motif, bridge: Array, keep_shapes: bool) -> None:

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Set
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from motifind.grouping.duplicates import Copies
 from motifind.grouping.motifs import Motif
 from motifind.hypotheses.views import View
 from motifind.options import Kind
-from motifind.results import Instance, Pattern
+from motifind.results import Instance, Pattern, Picture
 from motifind.verification.verify import probability
 
 SURE = 6.0  # the log odds from which an instance counts in full towards its pattern's score
@@ -44,9 +45,11 @@ def number(motifs: Sequence[Motif], earlier: Sequence[Motif], last: int, copies:
     return last
 
 
-def patterns_of(motifs: Sequence[Motif], copies: Copies) -> tuple[Pattern, ...]:
-    """By kind, and best first."""
-    patterns = (Pattern(m.number or 0, score_of(m, copies), _instances(m), kind=m.kind) for m in motifs)
+def patterns_of(motifs: Sequence[Motif], copies: Copies, against: Set[Picture] = frozenset()) -> tuple[Pattern, ...]:
+    """By kind, and best first. `against` is the second side, if there are two."""
+    patterns = (
+        Pattern(m.number or 0, score_of(m, copies), _sided(_instances(m), against), kind=m.kind) for m in motifs
+    )
     return tuple(sorted(patterns, key=lambda pattern: pattern.rank))
 
 
@@ -61,6 +64,10 @@ def score_of(motif: Motif, copies: Copies) -> float:
     return math.log2(2 + sum(sureness.values())) * sum(surest) / len(surest) * math.sqrt(min(primitives / RICH, 1))
 
 
+def _sided(instances: tuple[Instance, ...], against: Set[Picture]) -> tuple[Instance, ...]:
+    return tuple(replace(i, side="against" if i.picture in against else "inputs") if against else i for i in instances)
+
+
 def _instances(motif: Motif) -> tuple[Instance, ...]:
     """The larger party counts as unmirrored, and crops are turned the way that most instances stand."""
     middle = geometry.centre(motif.outline)
@@ -73,7 +80,12 @@ def _instances(motif: Motif) -> tuple[Instance, ...]:
     top = int((sides[..., 0] / np.linalg.norm(sides, axis=2)).sum(0).argmax())
     return tuple(
         Instance.at(
-            member.view.picture, member.view.size, shown, np.roll(quad, -top, 0), probability(member.log_odds), bool(flip != backwards)
+            member.view.picture,
+            member.view.size,
+            shown,
+            np.roll(quad, -top, 0),
+            probability(member.log_odds),
+            bool(flip != backwards),
         )
         for member, quad, flip in zip(members, quads, flips, strict=True)
         if len(shown := motif.drawn(member)) > 2
@@ -82,9 +94,7 @@ def _instances(motif: Motif) -> tuple[Instance, ...]:
 
 def _frame(outline: Array, maps: list[Array]) -> Array:
     """A clockwise quadrilateral round an outline."""
-    box = geometry.hull(
-        outline if len(outline) == 4 else geometry.frame(outline)
-    )
+    box = geometry.hull(outline if len(outline) == 4 else geometry.frame(outline))
     if len(box) == 4 and all(geometry.plausible(matrix, box, np.inf) for matrix in maps):
         return box
-    return geometry.rectangle(*outline.min(0), *outline.max(0))
+    return geometry.box_round(outline)

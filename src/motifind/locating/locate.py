@@ -37,16 +37,19 @@ AT_ONCE = 48  # hypotheses that are measured together: more takes fewer calls, a
 class Located:
     """The matches of a region so far, one for each place, and a rank for every picture."""
 
-    def __init__(self, region: Region, by_pixels: bool = True, runner: Runner = SERIAL, model: Model | None = None) -> None:
+    def __init__(
+        self, region: Region, by_pixels: bool = True, runner: Runner = SERIAL, model: Model | None = None
+    ) -> None:
         """Unless it is `by_pixels`, only a sweep decodes a picture."""
         self.region, self._runner, self._model = region, runner, model
         self.matches: list[Match] = []
+        self.refused: list[Hypothesis] = []
         self.ranks: Array = np.zeros(1)
         self.places = defaultdict[View, list[Array]](list)
         """The outlines in each view at which nothing more is sought."""
         judged = region if by_pixels else region.without_pixels()
         self.verifier = self.verifier_of(judged)
-        self.negative = judged.negative and self.verifier_of(judged.negative)
+        self.negative = self.verifier_of(judged.negative) if judged.negative else None
 
     def verifier_of(self, region: Region) -> Verifier:
         return Verifier(region, self._model)
@@ -72,6 +75,7 @@ class Located:
                     misses[one.view] = 0
                 else:
                     misses[one.view] += 1
+                    self.refused.append(one)
         return self.matches[before:]
 
     def _is_free(self, view: View, matrix: Array, inliers: Array) -> bool:
@@ -106,7 +110,9 @@ def _expand(located: Located, retriever: Retriever, rounds: int, runner: Runner)
     asked, reached = set[View](), np.zeros(len(retriever.views))
     for _ in range(rounds if len(retriever.views) > 1 else 0):
         waiting = {m.hypothesis.view: m for m in reversed(located.matches) if m.hypothesis.view not in asked}
-        hits = sorted(waiting, key=lambda view: -min(waiting[view].log_odds, SURE) / (1 + NOVELTY * reached[view.number]))
+        hits = sorted(
+            waiting, key=lambda view: -min(waiting[view].log_odds, SURE) / (1 + NOVELTY * reached[view.number])
+        )
         asked.update(hits := hits[:HITS_A_ROUND])
         task = functools.partial(_relayed, retriever, located.region.polygon, set(located.places))
         for view, found in zip(hits, runner.map(task, [waiting[view] for view in hits]), strict=True):

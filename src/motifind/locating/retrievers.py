@@ -59,9 +59,7 @@ class Retriever:
     views: Sequence[View]
     index: InvertedFile | None = None
 
-    def retrieve(
-        self, query: Query, settled: set[View] | None = None, runner: Runner = SERIAL
-    ) -> Iterator[Retrieved]:
+    def retrieve(self, query: Query, settled: set[View] | None = None, runner: Runner = SERIAL) -> Iterator[Retrieved]:
         """Batches for a query. One that a hit relays asks with less effort, and passes over the `settled` views."""
         if len(query.primitives) < 2:
             return

@@ -1,4 +1,4 @@
-"""Hypotheses from a template, for instances that have too few primitives: faint overlays, and small copies in a crowd."""
+"""Hypotheses from a template, for instances with too few primitives: faint overlays, and small copies in a crowd."""
 
 import functools
 import itertools

@@ -61,9 +61,7 @@ def agreement(warped: Sequence[tuple[Array, Array]], rarities: Sequence[Array], 
     spill = np.array([np.mean(np.concatenate([e[2], e[-3], e[:, 2], e[:, -3]]) > CLEAR) for e in evidence])
     heard = np.flatnonzero(spill <= spill.min() + MAX_SPILL).tolist()
     strokes = _strokes(patches if len(heard) == len(pairs) else patches[:1]) & (sum(rarities) > CLEAR * len(rarities))
-    return Agreement(
-        _upper_mean([evidence[n] for n in heard]), _upper_mean([edges[n] for n in heard]), strokes
-    )
+    return Agreement(_upper_mean([evidence[n] for n in heard]), _upper_mean([edges[n] for n in heard]), strokes)
 
 
 def belonging(pixels: Array, reached: Array, known: Array) -> Agreement:

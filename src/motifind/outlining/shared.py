@@ -17,7 +17,10 @@ WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first rough
 COLLAPSED = 0.3  # of its area: an outline that shrinks to less has lost the pattern, and the old one stands
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 REALIGNED = 10  # agreeing windows from which a map over the grown outline replaces the old one
-IN_FIGURE, WHOLE_FIGURE = 0.6, 0.6  # of an outline, that a figure holds; and of that figure, from which it is the outline
+IN_FIGURE, WHOLE_FIGURE = (
+    0.6,
+    0.6,
+)  # of an outline, that a figure holds; and of that figure, from which it is the outline
 
 
 def shared_outline(
@@ -56,7 +59,7 @@ def shared_outline(
 
 
 def consensus(supports: Sequence[Array], outline: Array) -> Array:
-    """The hull of what lies in a fair share of `supports`, which are the parts of an outline that instances agree on."""
+    """The hull of what lies in a fair share of `supports`, the parts of an outline that instances agree on."""
     canvas = Canvas.around(outline, [np.eye(3)], 48, 1)
     counts = np.sum([canvas.mask(support) for support in supports], 0)
     return geometry.hull(geometry.moved(canvas.matrix, np.argwhere(counts >= CONSENSUS * counts.max())[:, ::-1]))

@@ -44,6 +44,8 @@ def _box(polygon: Array, views: Sequence[AlignedView]) -> Array:
     (a, b), (c, d) = np.array([geometry.jacobian(view.matrix, polygon[0]) for view in views]).transpose(1, 2, 0)
     turn = np.exp(1j * np.angle(np.exp(1j * np.angle(a + d + 1j * (c - b))).mean()))
     upright = (polygon @ (1, 1j)) * turn
-    box = (geometry.rectangle(upright.real.min(), upright.imag.min(), upright.real.max(), upright.imag.max()) @ (1, 1j)) / turn
+    box = (
+        geometry.rectangle(upright.real.min(), upright.imag.min(), upright.real.max(), upright.imag.max()) @ (1, 1j)
+    ) / turn
     boxes = np.c_[box.real, box.imag], geometry.frame(polygon)
     return boxes[geometry.area(boxes[0]) > 1.15 * geometry.area(boxes[1])]

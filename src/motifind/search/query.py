@@ -33,7 +33,7 @@ class Cutout:
     @property
     def corners(self) -> Array:
         """Of the part's box, in `pixels`."""
-        return np.asarray(geometry.rectangle(*self.polygon.min(0), *self.polygon.max(0)) - self._origin)
+        return np.asarray(geometry.box_round(self.polygon) - self._origin)
 
     @property
     def _origin(self) -> Array:

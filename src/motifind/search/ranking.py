@@ -1,7 +1,7 @@
 """The default ranking, which is `locate` without the pixels of the indexed pictures."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +10,17 @@ from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.features.selection import Features
+from motifind.hypotheses.keypoints import support_of
 from motifind.hypotheses.regions import Region
-from motifind.hypotheses.views import StoredViews
-from motifind.locating.locate import Located, locate
+from motifind.hypotheses.views import StoredViews, View
+from motifind.locating.locate import Located, is_free, locate
 from motifind.locating.retrievers import Retriever
 from motifind.locating.sweeping import sweep_crowds
 from motifind.search.query import Cutout, require_detail
 from motifind.storage.snapshot import Snapshot
-from motifind.verification.verify import Match
+from motifind.verification.verify import Match, Verifier
+
+PART_STRENGTH = 5.0  # of a fit to a part of a whole picture, which has many parts that could match by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +46,25 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
     located = Located(region, by_pixels=False)
     locate(located, Retriever(StoredViews(snapshot, features), snapshot.inverted), runner=runner)
     sweep_crowds(located)
-    return np.broadcast_to(located.ranks, len(snapshot)), finds_of(located.matches, cutout.polygon)
+    finds = defaultdict[int, list[Find]](list)
+    shared = _shared_parts(located) if cutout.is_whole and not cutout.picture.page else ()
+    for match, polygon in sorted(
+        [*((m, region.polygon) for m in located.matches), *shared], key=lambda m: -m[0].log_odds
+    ):
+        outline, quad = (geometry.moved(match.matrix, own) for own in (polygon, geometry.box_round(polygon)))
+        finds[match.hypothesis.view.number].append(
+            Find(outline, quad, geometry.flips(match.matrix, polygon[0]), match.score)
+        )
+    return np.broadcast_to(located.ranks, len(snapshot)), dict(finds)
 
 
-def finds_of(matches: Iterable[Match], polygon: Array) -> Finds:
-    """Of the matches of a query's `polygon`, by picture, the surest first."""
-    finds, box = defaultdict[int, list[Find]](list), geometry.rectangle(*polygon.min(0), *polygon.max(0))
-    for match in sorted(matches, key=lambda match: -match.log_odds):
-        outline, quad = (geometry.moved(match.matrix, own) for own in (polygon, box))
-        mirrored = geometry.flips(match.matrix, polygon[0])
-        finds[match.hypothesis.view.number].append(Find(outline, quad, mirrored, match.score))
-    return dict(finds)
+def _shared_parts(located: Located) -> Iterator[tuple[Match, Array]]:
+    """A whole picture names no object, so where the whole is not found, a part that is surely shared is the answer."""
+    places = defaultdict[View, list[Array]](list)
+    for one in located.refused:
+        if one.strength >= PART_STRENGTH and not one.relayed and one.view not in located.places:
+            part = Region.within(located.region.primitives, support_of(one), None)
+            place = geometry.moved(one.matrix, part.polygon)
+            if is_free(place, places[one.view]) and (match := Verifier(part).verify([one])[0]):
+                places[one.view].append(place)
+                yield match, part.polygon

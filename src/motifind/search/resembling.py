@@ -52,7 +52,7 @@ def resembling(
 
 
 def _find(spot: Spot) -> Find:
-    return Find(spot.polygon, geometry.rectangle(*spot.polygon.min(0), *spot.polygon.max(0)), False, spot.likeness)
+    return Find(spot.polygon, geometry.box_round(spot.polygon), False, spot.likeness)
 
 
 def _look(extractor: Blend, cutout: Cutout) -> Array:

@@ -44,7 +44,10 @@ class Measured:
         (strength, clutter, votes, relayed, background), (present, distinct, kinship) = facts.T, found.facts.T
         hollow = (cover.expected - cover.middle).clip(0) / np.sqrt(cover.expected + 0.2)
         whole, sizes = region.weights.sum() + 1e-6, np.array([len(hit) + 1 for hit in hits])
-        share, drawn = np.log(cover.agreeing / (np.minimum(cover.possible, present) + 5) + 0.005), (kinship / DRAWN).clip(0, 2)
+        share, drawn = (
+            np.log(cover.agreeing / (np.minimum(cover.possible, present) + 5) + 0.005),
+            (kinship / DRAWN).clip(0, 2),
+        )
         possible, shortfall = np.log1p(cover.possible), (np.log(0.5) - share).clip(0)
         evidence = {
             # What proposed it

@@ -47,7 +47,7 @@ class Verifier:
         self._matcher = GuidedMatcher(region.primitives, region.polygon)
 
     def verify(self, hypotheses: Sequence[Hypothesis]) -> list[Match | None]:
-        """A match for each hypothesis that reaches the threshold. Dearer evidence is sought only while there is hope."""
+        """A match for each hypothesis that reaches the threshold. Pixels are compared only where there is hope."""
         if not hypotheses:
             return []
         measured = evidence.Measured.of(self.region, self._matcher, hypotheses)
