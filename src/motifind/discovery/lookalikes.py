@@ -81,7 +81,7 @@ class Sorting:
                 self._taken[place.view].append(place.polygon)
 
     def collect(self, families: Sequence[Family]) -> None:
-        """Give some families their further instances. A place that several claim goes to the one that it is most like."""
+        """The families found so far, and where they lie. With `within`, a picture is compared only with itself."""
         claims = [(family, place) for family in families for place in self._claims(family)]
         for family, place in sorted(claims, key=lambda claim: -claim[1].likeness):
             if self._take([place]):
