@@ -20,7 +20,6 @@ def in_address(page, option):
     return np.array(parse_qs(page.url.partition("?")[2])[option][0].split(","), float)
 
 
-@pytest.mark.xfail(reason="a search takes no polygon yet")
 def test_the_outline_is_carried_from_hit_to_hit(page, api, tmp_path):
     truth = paste(canvas := clutter(30), photo("astronaut"), (240, 180), degrees=45)
     save(canvas, tmp_path / "album" / "tilted.png")
@@ -155,3 +154,14 @@ def test_a_picture_shows_its_patterns_and_its_clones(page, api, tmp_path):
     press(page, "Find clones")
     expect(page.locator(".entry h3")).to_have_text(["×2 places"])  # noqa: RUF001
     expect(page.locator(".stage polygon")).to_have_count(2)
+    expect(page.locator(".entry p")).to_have_text("2 are exact copies of pixels")
+
+    api.post("jobs/add", json={"picture": upload["id"]})
+    api.settled()
+    page.goto(api.home)
+    page.get_by_label("Repeats").select_option("within")
+    expect(page.locator(".pattern .extent")).to_have_text(["2 instances in 1 picture"])
+    page.reload()
+    expect(page.get_by_label("Repeats")).to_have_value("within")
+    page.locator(".pattern").click()
+    expect(page.locator(".crop").last).to_contain_text("exact copy")

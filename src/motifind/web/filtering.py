@@ -30,11 +30,6 @@ def sureness(pattern: motifind.Pattern) -> float:
     return statistics.median(instance.score for instance in pattern.instances)
 
 
-def size(pattern: motifind.Pattern) -> float:
-    """The median of its instances' longer sides, in pixels."""
-    return statistics.median(max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in (i.box for i in pattern.instances))
-
-
 def straddles(pattern: motifind.Pattern, folder: str, collection: motifind.Collection) -> bool:
     """Whether it has an instance in a folder, as names give it, and another outside."""
     return len({folder in folders_of(collection.name(instance.picture)) for instance in pattern.instances}) == 2
@@ -51,6 +46,6 @@ def ordered(patterns: Iterable[motifind.Pattern], order: Order) -> list[motifind
         "best": lambda _: 0,
         "weakest": sureness,
         "most": lambda pattern: -len(pattern.instances),
-        "largest": lambda pattern: -size(pattern),
+        "largest": lambda pattern: -pattern.size,
     }
     return sorted(patterns, key=keys[order])

@@ -37,7 +37,7 @@ def list_patterns(
         for pattern in patterns
         if (named(pattern.name or "") or filtering.folded(text) in (str(pattern.id), f"pattern {pattern.id}"))
         and (not score or filtering.sureness(pattern) >= score)
-        and (not size or filtering.size(pattern) >= size)
+        and (not size or pattern.size >= size)
         and (not against or filtering.straddles(pattern, against, collection))
     ]
     counts, chosen = Counter(p.kind for p in passing), [p for p in passing if kind in (None, p.kind)]

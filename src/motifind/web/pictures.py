@@ -112,7 +112,7 @@ def search(space: Space, id: str, box: Box = None, outline: Outline = None) -> l
     """Where else the object in `box`, or in `outline`, is: every confirmed hit, then some guesses."""
     if outline is not None and len(_corners(outline)) < 3:
         raise motifind.UsageError("An outline is the x and y of each of three corners or more.")
-    picture, region = space.picture(id), box if outline is None else motifind.Region(_corners(outline), 0).box
+    picture, region = space.picture(id), box if outline is None else _corners(outline)
     found = space.index.search(picture.image or "", region, page=picture.page, time=picture.time)
     collection = space.review().collection
     return [

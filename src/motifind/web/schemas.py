@@ -126,7 +126,7 @@ class Pattern(BaseModel):
             kind=pattern.kind,
             score=pattern.score,
             sureness=filtering.sureness(pattern),
-            size=filtering.size(pattern),
+            size=pattern.size,
             count=len(pattern.instances),
             pictures=len({instance.picture for instance in pattern.instances}),
             instances=instances,
