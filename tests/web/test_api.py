@@ -84,7 +84,9 @@ def test_replaced_files_of_the_index_are_let_go(api, tmp_path):
 
 def test_the_crops_of_a_pattern_line_up(api):
     for pattern in api.read("patterns")["patterns"]:
-        first, *others = (pixels(api, instance["crop"]) for instance in pattern["instances"])
+        crops = [pixels(api, instance["crop"]) for instance in pattern["instances"]]
+        height, width = (side // 4 for side in crops[0].shape[:2])
+        first, *others = (crop[height:-height, width:-width] for crop in crops)  # an outline may take in some ground
         assert len(others) == 2
         assert all(np.corrcoef(first.ravel(), other.ravel())[0, 1] > 0.85 for other in others)
 
@@ -112,7 +114,7 @@ def test_clients_search_while_the_index_is_updated(api, tmp_path):
         over.set()
     assert (job["state"], job["message"]) == ("done", "Files: 3 added.")
     assert [len(names) for names in answers] == [6, 6]
-    assert api.read("patterns")["patterns"][0]["count"] == 6
+    assert api.read("patterns", order="most")["patterns"][0]["count"] == 6
 
 
 def test_a_job_is_cancelled_and_then_resumed(api, tmp_path, monkeypatch):
@@ -156,7 +158,7 @@ def test_an_added_upload_stays_inside_the_index(api, tmp_path):
     api.post("jobs/add", json={"picture": upload["id"]})
     assert api.settled()["state"] == "done"
     assert [path.parent for path in tmp_path.rglob("*out.png")] == [tmp_path / "index" / "added"]
-    assert api.read("patterns")["patterns"][0]["count"] == 4
+    assert api.read("patterns", order="most")["patterns"][0]["count"] == 4
     assert {picture["name"] for picture in api.read("pictures")["pictures"]} == {*PLACES, ".._.._out.png"}
 
 

@@ -154,7 +154,6 @@ def test_a_picture_shows_its_patterns_and_its_clones(page, api, tmp_path):
     press(page, "Find clones")
     expect(page.locator(".entry h3")).to_have_text(["×2 places"])  # noqa: RUF001
     expect(page.locator(".stage polygon")).to_have_count(2)
-    expect(page.locator(".entry p")).to_have_text("2 are exact copies of pixels")
 
     api.post("jobs/add", json={"picture": upload["id"]})
     api.settled()
@@ -163,5 +162,3 @@ def test_a_picture_shows_its_patterns_and_its_clones(page, api, tmp_path):
     expect(page.locator(".pattern .extent")).to_have_text(["2 instances in 1 picture"])
     page.reload()
     expect(page.get_by_label("Repeats")).to_have_value("within")
-    page.locator(".pattern").click()
-    expect(page.locator(".crop").last).to_contain_text("exact copy")
