@@ -15,15 +15,10 @@ from pathlib import Path
 import numpy as np
 
 import motifind
-from motifind.arrays import Array
-from motifind.execution.runner import SERIAL, running
-from motifind.features.sift import Sift
+from motifind.execution.runner import running
 from motifind.media import decoder
 from motifind.media.sources import gather
-from motifind.search.query import Described, cut_out, described
-from motifind.search.ranking import rank
-from motifind.storage import snapshot
-from motifind.storage.snapshot import Snapshot
+from motifind.results import Box
 
 SIZES = (1, 2, 8, 30)
 INDEXES = 20  # of each size, at most
@@ -32,30 +27,23 @@ BOX_SIDES = (0.2, 0.6)  # of the picture's
 
 @dataclass(frozen=True)
 class Probe:
-    """A query, described once and asked of many indexes."""
+    """A query that is asked of many indexes."""
 
     path: Path
     kind: str
-    primitives: Described
-    corners: Array
+    box: Box | None
 
 
 def probes_of(path: Path, seed: tuple[int, int]) -> list[Probe]:
-    """The whole picture and a random box, unless they are blank."""
-    rng, (picture, pixels) = np.random.default_rng(seed), decoder.read_at(path)
+    """The whole picture and a random box."""
+    rng, picture = np.random.default_rng(seed), decoder.read_at(path)[0]
     sides = rng.uniform(*BOX_SIDES, 2)
     corner = rng.uniform(0, 1 - sides)
     box = tuple(np.r_[corner, corner + sides] * np.tile((picture.width, picture.height), 2))
-    probes = []
-    for kind, cutout in {"whole": cut_out(picture, pixels, None), "box": cut_out(picture, pixels, box)}.items():
-        try:
-            probes.append(Probe(path, kind, described(cutout, Sift()), cutout.corners))
-        except motifind.QueryError:
-            continue
-    return probes
+    return [Probe(path, "whole", None), Probe(path, "box", box)]
 
 
-def trials(paths: list[Path], probes: list[Probe], size: int) -> Iterator[tuple[Snapshot, list[Probe]]]:
+def trials(paths: list[Path], probes: list[Probe], size: int) -> Iterator[tuple[motifind.Index, list[Probe]]]:
     """Indexes of `size` pictures. Each probe goes to one that lacks its picture, and to any that holds it."""
     groups = [paths[start : start + size] for start in range(0, len(paths) - size + 1, size)][:INDEXES]
     asked: list[list[Probe]] = [[] for _ in groups]
@@ -65,15 +53,18 @@ def trials(paths: list[Path], probes: list[Probe], size: int) -> Iterator[tuple[
         for n in holding + ([lacking[number % len(lacking)]] if lacking else []):
             asked[n].append(probe)
     for group, own in zip(groups, asked, strict=True):
-        with tempfile.TemporaryDirectory() as folder:
-            motifind.Index(folder).add(group)
-            yield snapshot.load(Path(folder)), own
+        with tempfile.TemporaryDirectory() as folder, motifind.Index(folder, workers=1) as index:
+            index.add(group)
+            yield index, own
 
 
-def false_hits(index: Snapshot, probe: Probe) -> list[str]:
-    """The other pictures in which a probe is confirmed."""
-    confirmed = (index[number].picture.image for number in rank(index, probe.primitives, probe.corners, SERIAL).finds)
-    return [str(image) for image in confirmed if image != str(probe.path)]
+def false_hits(index: motifind.Index, probe: Probe) -> list[str] | None:
+    """The other pictures in which a probe is confirmed. None for a blank probe."""
+    try:
+        hits = index.search(probe.path, probe.box)
+    except motifind.QueryError:
+        return None
+    return [str(hit.image) for hit in hits if hit.confirmed and hit.image != str(probe.path)]
 
 
 def main() -> None:
@@ -87,14 +78,15 @@ def main() -> None:
         parser.error(f"the folder must hold more than {max(SIZES)} photographs")
     paths = [paths[n] for n in np.random.default_rng(args.seed).permutation(len(paths))]
     with running() as runner:
-        described_all = runner.map(lambda n: probes_of(paths[n], (args.seed, n)), range(len(paths)))
-        probes = [probe for own in described_all for probe in own]
+        drawn = runner.map(lambda n: probes_of(paths[n], (args.seed, n)), range(len(paths)))
+        probes = [probe for own in drawn for probe in own]
         print("pictures  query  asked  with a false hit  false hits a query")
         for size in (*SIZES, len(paths)):
             outcomes = [
                 outcome
                 for index, asked in trials(paths, probes, size)
                 for outcome in zip(asked, runner.map(functools.partial(false_hits, index), asked), strict=True)
+                if outcome[1] is not None
             ]
             for kind in ("whole", "box"):
                 counts = np.array([len(hits) for probe, hits in outcomes if probe.kind == kind])

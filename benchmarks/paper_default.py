@@ -21,13 +21,14 @@ from motifind.features.encoding import Encoded
 from motifind.features.informative import informative
 from motifind.features.mser import RADIUS
 from motifind.features.primitives import Primitives
+from motifind.features.selection import DEFAULT, Features
 from motifind.features.sift import Sift
-from motifind.matching.describing import describe
+from motifind.hypotheses.regions import Region
+from motifind.matching.describing import describe, prepared
 from motifind.options import PatchFilter, Rerank
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
 from motifind.retrieval.scheme import Arrays, CodeScheme
 from motifind.search.paper import PaperRanker, query_patches, word_file
-from motifind.search.query import described
 from motifind.search.ranking import rank
 from motifind.storage import catalogue, snapshot, updating
 from motifind.storage.snapshot import Snapshot
@@ -43,9 +44,14 @@ class FilteredSift(Sift):
         return found[informative(grey, found.xy, found.frames, PatchFilter())][:budget]
 
 
+class FilteredFeatures(Features):
+    def posed(self, lean: bool = False) -> FilteredSift:
+        return FilteredSift()
+
+
 class FilteredScheme(CodeScheme):
     def columns(self, pixels: Array) -> Arrays:
-        return describe(FilteredSift(), pixels, lean=True)[0].columns()
+        return describe(FilteredSift(), prepared(pixels), lean=True).columns()
 
 
 def indexed(suite: Suite, index: Path, scheme: CodeScheme, runner: Runner) -> Snapshot:
@@ -68,8 +74,8 @@ def with_filter(suite: Suite, folder: Path, runner: Runner) -> dict[str, list[fl
     state, precisions = indexed(suite, folder / "default-filtered", FilteredScheme(), runner), []
     for question in suite.questions(state):
         try:
-            ranking = rank(state, described(question.cutout, FilteredSift()), question.cutout.corners, runner)
-            precisions.append(question.average_precision(question.relevance(ranking.scores, list(ranking.finds))))
+            scores, finds = rank(state, FilteredFeatures(DEFAULT.extractors), question.cutout, runner)
+            precisions.append(question.average_precision(question.relevance(scores, list(finds))))
         except motifind.QueryError:
             precisions.append(0)
     return {"default with the filter": precisions}
@@ -83,15 +89,15 @@ def with_items(suite: Suite, folder: Path, runner: Runner) -> dict[str, list[flo
     mser_words = word_file(snapshot.load(folder / "unfiltered"), runner)
     ranker = PaperRanker(Rerank.SFI, motifind.RerankConstants())
     for question in suite.questions(state):
-        primitives = described(question.cutout, Sift())
-        ranking = rank(state, primitives, question.cutout.corners, runner)
+        primitives = Region.described(question.cutout.picture, question.cutout.polygon, Sift()).primitives
+        default, finds = rank(state, DEFAULT, question.cutout, runner)
         added = {
             "SIFT": ranker.scored(sift_words, sift_words.patches_of(as_patches(primitives.columns())))[0],
             "MSER": ranker.scored(mser_words, query_patches(mser_words, question.cutout))[0],
         }
         trials = {f"default + {w} x items of {name}": w * scores for name, scores in added.items() for w in WEIGHTS}
         for name, extra in ({"default": 0} | trials).items():
-            ranked = question.relevance(ranking.scores + extra, list(ranking.finds))
+            ranked = question.relevance(default + extra, list(finds))
             precisions[name].append(question.average_precision(ranked))
     return precisions
 

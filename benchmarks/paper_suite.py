@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from motifind.arrays import Array
+from motifind.matching.describing import Prepared, prepared
 from motifind.media import decoder
-from motifind.options import WordConstants
+from motifind.options import Method, WordConstants
 from motifind.search.query import Cutout, cut_out
 from motifind.storage.snapshot import Snapshot
 
@@ -75,5 +76,6 @@ class Suite:
         indexed = [snapshot[number].picture.image for number in range(len(snapshot))]
         for query in self._queries:
             good, junk = (np.isin(indexed, [str(self._root / p) for p in query[key]]) for key in ("good", "junk"))
-            cutout = cut_out(*decoder.read_at(self._root / query["image"], None, None), query["box"])
-            yield Question(cutout, good, ~junk)
+            picture, pixels = decoder.read_at(self._root / query["image"], None, None)
+            shown = prepared(pixels) if snapshot.method == Method.DEFAULT else Prepared(pixels, None)
+            yield Question(cut_out(picture, shown, query["box"]), good, ~junk)

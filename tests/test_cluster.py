@@ -108,7 +108,7 @@ def test_the_result_survives_workers_killed_in_the_middle_of_tasks(address, phot
         """Kills the first worker to read a file, and the first to compare two pictures."""
 
         def setup(self, worker):
-            from motifind.discovery import links
+            from motifind.discovery import seeding
             from motifind.storage import ingesting
 
             def fatal(name, step, *arguments):
@@ -117,13 +117,13 @@ def test_the_result_survives_workers_killed_in_the_middle_of_tasks(address, phot
                     os.kill(os.getpid(), signal.SIGKILL)
                 return step(*arguments)
 
-            for module, name in (ingesting, "write_segment"), (links, "voted_fits"):
+            for module, name in (ingesting, "write_segment"), (seeding, "seeds_of"):
                 setattr(module, name, functools.partial(fatal, name, getattr(module, name)))
 
     with distributed.Client(address, set_as_default=False) as client:
         client.register_plugin(Killer())
     assert outcome(motifind.Index(tmp_path / "index", cluster=address), photos) == local
-    assert {path.name for path in tmp_path.iterdir()} == {"index", "write_segment", "voted_fits"}
+    assert {path.name for path in tmp_path.iterdir()} == {"index", "write_segment", "seeds_of"}
 
 
 def test_an_update_during_a_discovery_is_named_as_the_cause(address, photos, local, tmp_path):

@@ -9,7 +9,7 @@ from PIL import Image
 from scenes import clutter, iou, paste, photo, save
 
 import motifind
-from motifind.discovery import links
+from motifind.hypotheses import keypoints
 
 
 @pytest.fixture
@@ -57,7 +57,13 @@ def test_calls_from_several_threads_agree(folder):
 
 
 def test_nothing_is_verified_without_votes(folder, monkeypatch):
-    monkeypatch.setattr(links, "vote_on_matches", lambda _, __, matches: np.zeros(len(matches)))
+    vote = keypoints.vote_on_matches
+
+    def withheld(*arguments):
+        votes = vote(*arguments)
+        return votes._make(0 * own for own in votes)
+
+    monkeypatch.setattr(keypoints, "vote_on_matches", withheld)
     assert not motifind.discover(folder[0]).patterns
 
 

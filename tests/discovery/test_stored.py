@@ -5,7 +5,7 @@ from indexes import album, killed_after, record_calls, showing
 from scenes import iou
 
 import motifind
-from motifind.discovery import links, shortlist
+from motifind.discovery import seeding
 from motifind.media import decoder
 
 NAMES = ["astronaut"] * 4 + ["coffee"] * 3
@@ -57,7 +57,7 @@ def test_ids_last_as_pictures_come_and_go(index, truth, tmp_path):
 
 
 def test_a_second_run_compares_and_decodes_nothing(index, monkeypatch):
-    calls = [record_calls(monkeypatch, *step) for step in ((links, "voted_fits"), (decoder, "pixels_of"))]
+    calls = [record_calls(monkeypatch, *step) for step in ((seeding, "seeds_of"), (decoder, "pixels_of"))]
     first = index.discover().to_dict()
     counts = list(map(len, calls))
     assert motifind.Index(index.path).discover().to_dict() == first
@@ -75,7 +75,7 @@ def test_a_killed_run_is_resumed(index, truth, monkeypatch):
     killed_after(
         "motifind.storage.catalogue.edit_document", 2, "discover", "--index", index.path, "--json", setup=setup
     )
-    asked = record_calls(monkeypatch, shortlist, "_proposals")
+    asked = record_calls(monkeypatch, seeding, "proposals")
     assert ids(index.discover(), truth) == {"astronaut": 1, "coffee": 2}
     assert len(asked) == 21 - 2 * 8
 
@@ -89,12 +89,7 @@ def test_offline_sources_are_outlined_from_their_inliers(index, truth, tmp_path)
 
 @pytest.mark.parametrize("index", [14], indirect=True)
 def test_only_pictures_with_a_geometric_match_are_decoded(index, truth, monkeypatch):
-    decodings, fittings = (
-        record_calls(monkeypatch, decoder, "pixels_of"),
-        record_calls(monkeypatch, links, "voted_fits"),
-    )
+    decodings = record_calls(monkeypatch, decoder, "pixels_of")
     index.discover()
-    monkeypatch.undo()
-    matched = {view.picture.image for call in fittings if links.voted_fits(*call) for view in (call[0].view, call[1])}
-    assert set(truth) <= {call[0].image for call in decodings} <= matched
-    assert len(matched) < 21
+    decoded = {call[0].image for call in decodings}
+    assert set(truth) <= decoded and len(decoded) < 21

@@ -47,7 +47,11 @@ def test_a_vote_is_a_poisson_test_within_bins_of_pose(interpreted, monkeypatch):
     supported, clear = surprises > SURPRISE, (abs(surprises - SURPRISE) > 0.05).all(0)
     plain = (supported * weights).mean(0) * (supported.mean(0) >= surprise.MIN_UNBROKEN)
     assert 0.05 < (plain > 0).mean() < 0.5 and clear.mean() > 0.9
-    np.testing.assert_allclose(vote_on_matches(*voters, matched(own, xy, changes))[clear], plain[clear], rtol=1e-4)
+    votes = vote_on_matches(*voters, matched(own, xy, changes))
+    np.testing.assert_allclose(votes.weight[clear], plain[clear], rtol=1e-4)
+    np.testing.assert_allclose(votes.share[clear], (supported.mean(0) * (plain > 0))[clear])
+    popular = [np.bincount(here, own, 4) for here, own in zip(cells[0], supported, strict=True)]
+    assert np.abs(votes.popular - popular).sum() <= (abs(surprises - SURPRISE) <= 0.05).sum() < np.sum(popular) / 4
 
 
 def votes_among_chance_matches(planted, spread=20, chance=200):
@@ -58,7 +62,7 @@ def votes_among_chance_matches(planted, spread=20, chance=200):
     changes = np.c_[rng.normal(0, 0.5, count), rng.uniform(-np.pi, np.pi, count), rng.integers(2, size=count)]
     changes[:planted] = 0.2, 1, 0
     voters = [Voters.of(random_partitions(SIZE, GRID, 24, rng), points) for points in xy]
-    return vote_on_matches(*voters, matched(np.arange(count), xy, changes))
+    return vote_on_matches(*voters, matched(np.arange(count), xy, changes)).weight
 
 
 def test_more_matches_than_a_tally_holds_still_get_the_votes():

@@ -6,10 +6,6 @@ import pytest
 from indexes import indexed, located
 from scenes import clutter, paste, photo
 
-from motifind.features.encoding import Encoded, decode, quantised
-from motifind.search import partners
-from motifind.search.layout import layouts
-
 
 def seal(seed):
     """One of four stamps that have the same frame."""
@@ -113,52 +109,3 @@ def test_partly_hidden_copies_are_confirmed(tmp_path):
         layer[part] = clutter(9, (200, 200))[part]
         paste(pictures[name], layer, (240, 180), 20)
     assert located(indexed(tmp_path, pictures).search(photo("astronaut", 200))).keys() == hidden.keys()
-
-
-def test_a_layout_tells_a_copy_from_a_frame_and_a_sliver():
-    x, y = (np.indices((40, 40)).reshape(2, -1) - 19.5) / 20
-    detail, everywhere = np.array([x, y, 0 * x], np.float32), np.ones(len(x), np.float32)
-    agreeing = [detail[:, agrees] for agrees in (x < 2, np.maximum(x * x, y * y) > 0.56, x > 0.8)]
-    places, starts = np.hstack(agreeing).copy(), np.cumsum([0, *(own.shape[1] for own in agreeing)])
-    copy, frame, sliver = layouts(places, np.ones(starts[-1], np.float32), starts, detail, np.tile(everywhere, (3, 1)))
-    assert copy == pytest.approx((1, 0, 1, 64, 1600, 2 / 3), abs=1e-3)
-    assert (frame.room, frame.cells) == pytest.approx((1, 28)) and frame.middle < 0.05
-    assert (sliver.room, sliver.cells) == pytest.approx((0.1, 8), abs=1e-3) and sliver.side > 0.7
-
-
-@pytest.mark.parametrize("hand", [1, -1], ids=["plain", "mirrored"])
-def test_partners_are_those_of_the_plain_search(hand):
-    rng, count = np.random.default_rng(0), 400
-    poses = rng.uniform((0, 0, 2, -3), (100, 100, 6, 3), (count, 4)).astype(np.float32)
-    descriptors = rng.normal(0, 1 / 8, (count, 64))
-    moved = poses + rng.normal(0, (2, 2, 0.4, 0.3), (count, 4)).astype(np.float32)
-    seen = (descriptors + rng.normal(0, 0.08, (count, 64))) * np.repeat([1, hand], 32)
-    matrix = np.array([[2.0, 0, 5], [0, 2 * hand, 7], [0, 0, 1]])
-    colours, rarity = np.zeros((count, 2), np.int8), rng.integers(1, 256, count).astype(np.uint8)
-    hit = Encoded(np.float32(moved * (2, 2 * hand, 2, hand) + (5, 7, 0, 0)), quantised(seen), colours, rarity)
-    to_box = np.array([[0.02, 0, -1], [0, 0.02, -1], [0, 0, 1]])
-    seeker = partners.Seeker(Encoded(poses, quantised(descriptors), colours, rarity), to_box)
-    # A hit with no primitives goes first, so that the other's place in the batch counts.
-    found = seeker.partners(
-        np.stack([np.eye(3), matrix]), np.full((2, 2), 50.0), np.full((2, 2), 105), hit, np.array([0, 0, count])
-    )
-
-    own, inside = seeker.primitives, (np.abs(moved[:, :2] - 50) < 50).all(1)
-    leeway = (partners.PIXELS + partners.SIZES * moved[:, 2]) ** 2
-    leeway += partners.SLACK**2 * ((moved[:, :2] - 50) ** 2).sum(1)
-    gaps = own.poses[None] - moved[:, None]
-    distances = ((decode(own.codes)[None] - (decode(hit.codes) * np.repeat([1, hand], 32))[:, None]) ** 2).sum(2)
-    table = (1 - (gaps[..., :2] ** 2).sum(2) / leeway[:, None]).clip(0) * (1 - distances / partners.UNLIKE).clip(0)
-    table *= np.cos(gaps[..., 3]) > partners.MIN_COSINE
-    table *= np.abs(np.log(own.poses[:, 2] / moved[:, 2:3])) < np.log(partners.MAX_ZOOM)
-    expected = np.zeros(count)
-    np.maximum.at(expected, table.argmax(1), table.max(1) * rarity / 255 * inside)
-    assert np.count_nonzero(expected) > count / 2
-    assert found.weights == pytest.approx(np.stack([0 * expected, expected]), abs=1e-4)
-    assert (found.likeness >= found.weights).all() and ((found.likeness > 0) == (found.weights > 0)).all()
-    assert found.rarity == pytest.approx([0, rarity[inside].mean() / 255])
-    x, y = (own.xy * (2, 2 * hand) + (5, 7)).T
-    assert found.shown[0].all() and (found.shown[1] == ((x < 105) & (y > 0) & (y < 105))).all()
-    central = (1 - ((moved[:, :2] / 50 - 1) ** 2).sum(1)).clip(0) ** 3
-    cosines = decode(hit.codes)[:, :32] @ decode(own.codes)[:, :32].T
-    assert found.kinship == pytest.approx([0, central @ cosines.mean(1) / (central.sum() + partners.BLANK)], rel=1e-3)

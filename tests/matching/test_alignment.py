@@ -1,29 +1,16 @@
-"""The stages that look at pixels: alignment, outlines, and the rarity that guards them."""
+"""Aligning the pixels of two pictures."""
 
 import cv2
 import numpy as np
 import pytest
-from scenes import clutter, iou, paste, photo
+from motifs import two_views
+from scenes import clutter, paste, photo
 
 from motifind import geometry
-from motifind.features.sift import Sift
-from motifind.matching import outline
 from motifind.matching.alignment import Target, align
 from motifind.matching.canvas import Canvas
 from motifind.matching.correction import correct
-from motifind.matching.rarity import rare_first, spent
 from motifind.media.pyramid import Pyramid
-
-
-def two_views(layer):
-    """Two pictures that show a layer, its corners in each, and the map between them."""
-    first, second = clutter(1), clutter(2)
-    a, b = paste(first, layer, (200, 170), 10), paste(second, layer, (270, 200), -35, 1.2)
-    return first, second, a, b, cv2.getPerspectiveTransform(np.float32(a - 0.5), np.float32(b - 0.5))
-
-
-def witness(pixels, matrix):
-    return outline.Witness(Pyramid(pixels), rare_first(spent(Sift(), pixels, 500)), matrix)
 
 
 def test_the_correction_recovers_a_homography_despite_outliers():
@@ -76,39 +63,9 @@ def test_a_shared_frame_round_different_contents_scores_low():
     assert align(Pyramid(first), Pyramid(second), truth, a).share < 0.15
 
 
-def test_an_outline_grows_to_the_edge_and_restores_a_hidden_corner():
-    layer = np.dstack([photo("astronaut"), np.full((130, 130), 255, np.uint8)])
-    cv2.circle(layer, (0, 0), 45, (0, 0, 0, 0), -1)
-    first, second, a, _, truth = two_views(layer)
-    witnesses = [witness(first, np.eye(3)), witness(second, truth)]
-    rough = outline.grow(witnesses, geometry.grown(a, 0.6), 2)
-    final = outline.grow(witnesses, rough, 1.35, final=True)
-    assert len(final) == 4
-    assert iou(final, a) > 0.94
-
-
-def test_a_round_thing_keeps_a_round_outline():
-    mask = cv2.circle(np.zeros((130, 130), np.uint8), (65, 65), 63, 255, -1)
-    first, second, a, _, truth = two_views(np.dstack([photo("astronaut"), mask]))
-    found = outline.grow([witness(first, np.eye(3)), witness(second, truth)], geometry.grown(a, 0.7), 1.8, final=True)
-    assert len(found) > 8
-    assert geometry.area(found) == pytest.approx(np.pi * 63**2, rel=0.12)
-
-
 def test_a_warp_says_which_of_its_pixels_the_picture_reaches():
     matrix, picture = np.array([[0.9, 0.3, -21.3], [-0.2, 1.1, 8.6], [0.001, -0.002, 1]]), clutter(1, (60, 50))
     reached = Canvas(np.eye(3), (90, 70)).warp(Pyramid(picture), matrix)[1]
     places = geometry.moved(matrix, np.argwhere(np.ones((70, 90)))[:, ::-1])
     assert 0.2 < reached.mean() < 0.8
     assert np.mean(reached.ravel() != geometry.inside(geometry.border((60, 50)), places)) < 0.001
-
-
-def test_the_primitives_of_a_print_come_before_those_of_the_text_round_it():
-    page = np.full((700, 700, 3), 240, np.uint8)
-    for y in range(20, 700, 22):
-        cv2.putText(page, "abc cab bca " * 8, (y % 13, y), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (20, 20, 20), 1, cv2.LINE_AA)
-    corners = paste(page, photo("camera"), (350, 350))
-    found = rare_first(spent(Sift(), page, 3000))
-    on_print = geometry.inside(corners, found.xy)
-    assert found.rarity[on_print].mean() > 200 > 80 > found.rarity[~on_print].mean()
-    assert np.median(np.flatnonzero(on_print)) < len(found) / 6

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scenes import clutter
 
-from motifind.matching import patches
+from motifind.outlining import patches
 from motifind.outlining.patches import STRONG_EDGE, TOLERANCES, prepared
 
 PIXELS = clutter(1, (70, 50))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from motifind import geometry
-from motifind.matching import verification
+from motifind.matching import ransac
 from motifind.matching.match_sets import Matches
 from motifind.matching.ransac import Fits
 
@@ -92,6 +92,6 @@ def test_chance_gives_no_fit(outliers):
 
 @pytest.mark.parametrize(("each", "inliers"), [(1, 1), (2, 2), (12, 8)])
 def test_the_interpreted_fit_stays_within_its_arrays(each, inliers, monkeypatch):
-    monkeypatch.setattr(verification, "_fit_groups", verification._fit_groups.__wrapped__)
-    monkeypatch.setattr(verification, "MAX_GROUP", 8)
+    monkeypatch.setattr(ransac, "_fit_groups", ransac._fit_groups.__wrapped__)
+    monkeypatch.setattr(ransac, "MAX_GROUP", 8)
     assert [len(fit.inliers) for fit in fits(planted([affine()], each, 0), least=0.5)] == [inliers]
