@@ -50,3 +50,54 @@ def mark(word, ink=255):
     cv2.fillPoly(alpha, [np.array([[22, 16], [108, 16], [65, 50]])], 255, cv2.LINE_AA)
     cv2.putText(alpha, word, (16, 74), cv2.FONT_HERSHEY_DUPLEX, 0.8, 255, 2, cv2.LINE_AA)
     return np.dstack([np.full((90, 130, 3), ink, np.uint8), alpha])
+
+
+def passage(seed, lines, width=60):
+    """Lines of made-up words. Passages of different seeds share a font and a vocabulary, and no phrase."""
+    letters = np.random.default_rng(0).choice(list("eeettaaooiinnsshrdlcumwfgypbvk"), (400, 9))
+    words, rng = ["".join(word[: 2 + n % 8]) for n, word in enumerate(letters)], np.random.default_rng(seed)
+    return [" ".join(rng.choice(words, width // 2))[:width] for _ in range(lines)]
+
+
+def blank(size=(720, 900), ground=PAPER):
+    return np.full((size[1], size[0], 3), ground, np.uint8)
+
+
+def write(page, lines, corner, size=18, ink=BLACK, pitch=None):
+    """Set lines on a page, and return the corners of their box. A `pitch` spaces letters as a typewriter does."""
+    image, font = Image.fromarray(page), ImageFont.load_default(size)
+    pen = ImageDraw.Draw(image)
+    for row, line in enumerate(lines):
+        for column, text in enumerate(line if pitch else [line]):
+            pen.text((corner[0] + column * (pitch or 0), corner[1] + row * round(1.5 * size)), text, ink, font)
+    box = cv2.boundingRect((page != np.asarray(image)).any(2).view(np.uint8))
+    page[:] = image
+    return box[:2] + box[2:] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+
+
+def logo(seed=0, side=110):
+    """An RGBA emblem in flat colours."""
+    rng, layer = np.random.default_rng(seed), np.zeros((440, 440, 4), np.uint8)
+    cv2.circle(layer, (220, 220), 216, (*rng.uniform(20, 130, 3), 255), -1)
+    for _ in range(14):
+        corners = rng.uniform(110, 330, 2) + rng.uniform(-60, 60, (4, 2))
+        cv2.fillPoly(layer, [np.int32(corners)], (*rng.uniform(90, 255, 3), 255))
+    return cv2.resize(layer, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def icon_sheet(icon, across, down, gap=12):
+    """Copies of an icon in rows that are not quite regular, and the corners of each."""
+    rng, step = np.random.default_rng(0), len(icon) + gap
+    sheet, truth = blank((across * step + gap, down * step + gap), (255, 255, 255)), []
+    for cell in np.ndindex(across, down):
+        x, y = np.multiply(cell, step) + rng.integers(gap // 2, gap + 1, 2)
+        own = sheet[y : y + len(icon), x : x + len(icon)]
+        truth.append(paste(own, icon, (len(icon) / 2,) * 2) + np.array([x, y]))
+    return sheet, np.array(truth)
+
+
+def places_hit(instances, truth):
+    """For each instance, the number of the outline in `truth` whose middle it holds alone, or -1."""
+    middles, boxes = np.mean(truth, 1), (np.reshape(instance.box, (2, 2)) for instance in instances)
+    held = (np.flatnonzero(((middles > low) & (middles < high)).all(1)) for low, high in boxes)
+    return sorted(int(own[0]) if len(own) == 1 else -1 for own in held)

@@ -116,3 +116,31 @@ def test_stretching_collapsing_and_folding_are_not_plausible(place, value):
     matrix = np.eye(3)
     matrix[place] = value
     assert not geometry.plausible(matrix, SQUARE)
+
+
+@given(RNGS)
+def test_a_homography_is_fitted_to_its_own_points(rng):
+    matrix, points = homography(rng), rng.uniform(0, 200, (16, 2))
+    fitted = geometry.fit_homography(points, geometry.moved(matrix, points))
+    np.testing.assert_allclose(geometry.moved(fitted, SQUARE), geometry.moved(matrix, SQUARE), atol=0.01)
+
+
+def test_points_in_a_line_still_give_a_finite_homography():
+    line = np.linspace((0, 0), (90, 45), 16)
+    assert np.isfinite(geometry.fit_homography(line, line + 5)).all()
+
+
+@given(RNGS)
+def test_no_overlapping_polygon_is_missed_by_its_box(rng):
+    boxes = [geometry.rectangle(*low, *(low + rng.uniform(5, 60, 2))) for low in rng.uniform(0, 150, (12, 2))]
+    areas = list(map(geometry.area, boxes))
+    pairs = {(a, b) for a, b in np.ndindex(12, 12) if areas[a] < areas[b] and geometry.iou(boxes[a], boxes[b]) > 0}
+    assert set(map(tuple, geometry.meeting(boxes, areas))) == pairs
+    assert np.array_equal(geometry.near(SQUARE, boxes), [box for box in boxes if geometry.iou(SQUARE, box) > 0])
+
+
+@given(RNGS)
+def test_a_frame_holds_its_polygon_and_is_no_larger_than_its_box(rng):
+    own = polygon(rng)
+    assert geometry.covered(own, geometry.frame(own)) == pytest.approx(1, abs=1e-3)
+    assert geometry.area(geometry.frame(own)) <= geometry.area(geometry.box_round(own)) + 0.1

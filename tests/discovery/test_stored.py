@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -93,3 +94,13 @@ def test_only_pictures_with_a_geometric_match_are_decoded(index, truth, monkeypa
     index.discover()
     decoded = {call[0].image for call in decodings}
     assert set(truth) <= decoded and len(decoded) < 21
+
+
+def test_an_offline_discovery_is_made_good_when_the_folder_returns(index, truth, tmp_path):
+    twin = motifind.Index(shutil.copytree(index.path, tmp_path / "twin"))
+    (tmp_path / "photos").rename(tmp_path / "away")
+    offline = ids(index.discover(), truth, least_iou=0.5)
+    (tmp_path / "away").rename(tmp_path / "photos")
+    returned = index.discover()
+    assert ids(returned, truth) == offline
+    assert {p.instances for p in returned.patterns} == {p.instances for p in twin.discover().patterns}

@@ -55,12 +55,13 @@ def test_unrelated_pixels_do_not_agree():
     assert align(Pyramid(first), Pyramid(clutter(3)), truth, a).share < 0.05
 
 
-def test_a_shared_frame_round_different_contents_scores_low():
+def test_a_shared_frame_round_different_contents_scores_low_in_the_middle():
     framed = photo("astronaut").copy()
     framed[22:-22, 22:-22] = photo("camera")[22:-22, 22:-22]
     first, second, a, _, truth = two_views(photo("astronaut"))
     paste(second, framed, (270, 200), -35, 1.2)
-    assert align(Pyramid(first), Pyramid(second), truth, a).share < 0.15
+    found = align(Pyramid(first), Pyramid(second), truth, a)
+    assert found.middle < 0.1 and found.middle < found.share / 2
 
 
 def test_a_warp_says_which_of_its_pixels_the_picture_reaches():

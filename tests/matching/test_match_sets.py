@@ -32,11 +32,11 @@ def test_an_unrelated_picture_gives_few_strong_matches(photo):
     assert (match_sets(photo, encode(Sift(), scenes.clutter(0, (320, 320)), 2000)).strength > 0.6).sum() < 15
 
 
-@pytest.mark.parametrize(("copies", "kept"), [(0, 0), (1, 1), (5, 5), (NEIGHBOURS, 0)])
-def test_a_few_copies_all_match_and_a_crowd_does_not(photo, copies, kept):
+@pytest.mark.parametrize(("copies", "kept"), [(0, 0), (1, 1), (5, 5), (NEIGHBOURS + 9, NEIGHBOURS)])
+def test_a_few_copies_all_match_and_so_do_some_of_a_crowd(photo, copies, kept):
     matches = match_sets(photo[:1], Encoded.joined([photo[:0], *[photo[:1]] * copies]))
     matches = matches[~matches.mirrored]
-    assert sorted(matches.second) == list(range(kept)) and (matches.strength == 1).all()
+    assert len(set(matches.second)) == len(matches) == kept and (matches.strength == 1).all()
 
 
 def test_a_narrower_radius_keeps_the_stronger_matches(photo):

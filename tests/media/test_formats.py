@@ -53,10 +53,11 @@ def test_a_raw_file_is_developed_upright_at_any_size(tmp_path, name):
         assert likeness(pixels, SCENE) > 0.95
 
 
-def test_a_raw_file_matches_its_jpeg_as_a_whole(tmp_path):
+def test_a_raw_file_is_a_duplicate_of_its_jpeg(tmp_path):
     dng(tmp_path / "a.dng", SCENE)
     save(SCENE, tmp_path / "a.jpg")
     [pattern] = motifind.discover(tmp_path).patterns
+    assert pattern.kind == "duplicate"
     assert [np.prod(np.ptp(instance.polygon, axis=0)) > 0.8 * 320 * 240 for instance in pattern.instances] == [True] * 2
 
 

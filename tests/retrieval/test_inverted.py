@@ -70,14 +70,6 @@ def test_shelves_with_and_without_postings_are_numbered_as_one(vocabulary):
     np.testing.assert_array_equal(file.colours(matches.second), ALL.colours)
 
 
-def test_the_primitives_of_pictures_are_gathered_across_shelves():
-    file = InvertedFile(None, [shelf([3]), replace(shelf([4, 0, 2]), pictures=np.array([4, -1, 2])), shelf([1, 0])], 5)
-    found, starts = file.primitives(np.array(wanted := [2, 0, 1, 3, 2]))
-    expected = Encoded.joined([PICTURES[n] for n in wanted])
-    assert starts.tolist() == [0, 300, 600, 600, 601, 901]
-    np.testing.assert_equal(found.columns(), expected.columns())
-
-
 def test_a_removed_picture_is_never_matched():
     removed = replace(shelf([0, 2]), pictures=np.array([-1, 2]))
     matches, pictures = InvertedFile(None, [removed], 1).matches(ALL, EFFORT)

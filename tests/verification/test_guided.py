@@ -36,7 +36,7 @@ def test_partners_are_those_of_the_plain_search(hand):
     assert np.count_nonzero(expected) > count / 2
     assert found.likeness == pytest.approx(np.stack([0 * expected, expected]), abs=1e-4)
     assert found.shared == pytest.approx(table.max(1) * inside, abs=1e-4)
-    present, distinct, kinship = found.facts.T
+    present, distinct, kinship = found.facts.T[:3]
     assert present.tolist() == [0, np.count_nonzero(inside & (moved[:, 2] > guided.FINEST))]
     assert distinct == pytest.approx([0, rarity[inside].mean() / 255])
     x, y = (own.xy * (2, 2 * hand) + (5, 7)).T
