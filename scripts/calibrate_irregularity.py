@@ -4,7 +4,8 @@
 
 A material is a folder of pictures. A flawed picture `NAME.jpg` has a mask `NAME-mask.png` beside it. Folders that
 agree up to a hyphen, such as `parts` and `parts-good`, are one material. Each clean picture is also measured at 0.7 and
-2 times its size, and as a small crop, so that one threshold holds for all of those.
+2 times its size, and as a small crop, so that one threshold holds for all of those; and with a planted flaw, so that
+every material has flaws of every kind.
 
 The fit keeps the peaks of clean pictures below 1 and lifts those on flaws above it. It is drawn towards `PRIOR`, so a
 cue that no flaw here needs still counts. All limits are then scaled together, until `FALSE_ALARMS` of the clean
@@ -32,12 +33,12 @@ from motifind.irregularity.calibration import Calibration, score, strongest
 from motifind.irregularity.evidence import Evidence
 from motifind.irregularity.pipeline import evidence_in
 
-FALSE_ALARMS = 0.02  # of the clean pictures, with every material weighing the same
+FALSE_ALARMS = 0.015  # of the clean pictures, with every material weighing the same
 TOKEN_ALARMS = 0.01
 PRIOR = 0.4, 1.8, 0.0  # a cue's floor, gain and growth
-SHRINKAGE = 0.003  # towards it: more does better on new materials, and worse on these
-PLANTED_WEIGHT = 0.5  # of planted flaws against real ones
-LOWEST_FLOOR = 0.2
+SHRINKAGE = 0.0005  # towards it: more does better on new materials, and worse on these
+PLANTED_WEIGHT = 0.25  # of planted flaws against real ones
+LOWEST_FLOOR = 0.1  # or a ripple in a perfect pattern would be a flaw
 ABSOLUTE = "stranger", "unmatched token"  # cues that have a floor alone
 TOKENS = "unusual token", "unmatched token"
 SHARPNESS = 12  # of the soft step at the threshold, by which errors are counted

@@ -37,3 +37,10 @@ def test_a_match_must_lie_elsewhere():
     distances[abs(xy[:, None] - xy[references]).max(2) <= 15] = np.inf
     np.testing.assert_allclose(distances_elsewhere(descriptors, xy, *candidates, 15), distances.min(1), rtol=1e-3)
     assert np.isinf(distances_elsewhere(descriptors, xy, *candidates, 50)).all()
+
+
+def test_strokes_give_the_highest_mean_in_any_direction():
+    plane = np.random.default_rng(0).standard_normal((20, 30), np.float32)
+    windows = sliding_window_view(np.pad(plane, 3), (7, 7))
+    means = np.maximum(windows[..., 3, :].mean(2), windows[..., 3].mean(2))
+    np.testing.assert_allclose(lines.along_strokes(plane, 3, 2), means.clip(0), atol=1e-5)

@@ -136,6 +136,47 @@ def test_a_box_limits_the_inspection_and_keeps_the_coordinates():
     assert "box" in inspect(pixels, box=(400, 0, 500, 100)).reason
 
 
+@pytest.mark.parametrize("part", [np.s_[60:260, 80:240], np.s_[:, :16], np.s_[:40], np.s_[:, 200:]])
+@pytest.mark.parametrize("change", [np.zeros_like, lambda v: 0.55 * v, lambda v: cv2.blur(v, (7, 7))])
+def test_a_large_flaw_or_a_band_is_never_clean(part, change):
+    pixels = cloth()
+    pixels[part] = change(pixels[part])
+    assert inspect(pixels).verdict != "clean"
+
+
+def machined(seed):
+    """A curved part with a grain, under a highlight, which ends in the dark on both sides."""
+    rng = np.random.default_rng(seed)
+    grain = cv2.GaussianBlur(rng.standard_normal((SIDE, SIDE)), (0, 0), 0.7, sigmaY=12) + rng.normal(0, 0.04, X.shape)
+    light = 45 + 130 * np.exp(-(((X - 120) / 90) ** 2) - ((Y - 200) / 260) ** 2)
+    return np.where(abs(X - 160 + Y / 60) < 150, light * (1 + 0.6 * grain), rng.normal(15, 3, X.shape))
+
+
+def test_a_machined_part_is_judged_in_uneven_light():
+    assert [inspect(machined(seed)).verdict for seed in range(2)] == ["clean"] * 2
+    crack = (abs(X - CENTRE[0] - 3 * np.sin((Y - CENTRE[1]) / 9)) < 1.2) & disc(25)
+    assert holds(inspect(machined(0) * np.where(crack, 0.5, 1)).regions[0], CENTRE)
+
+
+@pytest.mark.parametrize("zoom", [0.7, 2])
+def test_the_threshold_holds_at_other_sizes(zoom):
+    resized = cv2.resize(data.gravel()[:SIDE, :SIDE], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    assert inspect(resized).verdict == "clean"
+
+
+@pytest.mark.parametrize("half", [6, 18, 60])
+def test_a_box_round_a_flaw_is_judged_by_the_material_outside_it(half):
+    box = np.add(CENTRE * 2, (-half, -half, half, half))
+    assert holds(inspect(FLAWS["stain"](), box=box).regions[0], CENTRE)
+
+
+def test_a_box_inside_a_sample_ignores_what_it_lies_on():
+    table = cv2.resize(scenes.photo("coffee", 400), (640, 480))
+    table[80:400, 160:480] = np.clip(FLAWS["hole"](), 0, 255)[..., None]
+    assert inspect(table, box=(180, 240, 330, 380)).verdict == "clean"
+    assert holds(inspect(table, box=(355, 185, 385, 215)).regions[0], (370, 200))
+
+
 def test_the_published_method_votes_for_the_stranger():
     pixels, corners = tray(stranger=6, turn=5)
     found = inspect(pixels, method="paper", sensitivity=2)

@@ -46,8 +46,7 @@ class Sketch:
     @property
     def enlargement(self) -> Array:
         """The homography from `detail` to the picture."""
-        zoom = np.divide(self.size, self.detail.shape[::-1])
-        return geometry.scaling(zoom, (zoom - 1) / 2)
+        return _stretch(self.detail.shape[::-1], self.size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +72,7 @@ class Alignment:
 
     def brought_back(self, grid: Array, shape: tuple[int, int], size: tuple[int, ...]) -> Array:
         """A map of the template, as a map of `shape` over a picture of `size`."""
-        here, there = np.divide(self.size, grid.shape[::-1]), np.divide(shape[::-1], size)
-        matrix = geometry.scaling(there, (there - 1) / 2) @ self.homography @ geometry.scaling(here, (here - 1) / 2)
+        matrix = _stretch(size, shape[::-1]) @ self.homography @ _stretch(grid.shape[::-1], self.size)
         return cv2.warpPerspective(grid, matrix, shape[::-1])
 
 
@@ -87,9 +85,8 @@ def within(rgb: Array, pixels: int) -> Array:
 def aligned(template: Sketch, picture: Sketch) -> Alignment | None:
     """None unless the picture shows the template's object, and nearly all of it."""
     size = template.detail.shape[::-1]
-    as_it_lies = np.linalg.solve(picture.enlargement, _stretch(template.size, picture.size) @ template.enlargement)
-    for matrix in _matched(template, picture), as_it_lies:  # a plain part in a fixture has too few primitives
-        if matrix is None or not geometry.plausible(matrix, geometry.border(size)):
+    for way in _matched, _shifted:
+        if (matrix := way(template, picture)) is None or not geometry.plausible(matrix, geometry.border(size)):
             continue
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         laid = cv2.warpPerspective(picture.detail, matrix, size, flags=flags, borderValue=128)
@@ -104,9 +101,17 @@ def aligned(template: Sketch, picture: Sketch) -> Alignment | None:
     return None
 
 
-def _stretch(size: tuple[int, int], to: tuple[int, int]) -> Array:
+def _stretch(size: tuple[int, ...], to: tuple[int, ...]) -> Array:
     zoom = np.divide(to, size)
     return geometry.scaling(zoom, (zoom - 1) / 2)
+
+
+def _shifted(template: Sketch, picture: Sketch) -> Array:
+    """By phase correlation, for a thing in a fixture that is too plain or too repetitive for distinct matches."""
+    size = template.detail.shape[::-1]
+    ours, theirs = (cv2.resize(sketch.detail, size) - np.float32(128) for sketch in (template, picture))
+    shift = cv2.phaseCorrelate(ours, theirs)[0]
+    return np.asarray(_stretch(size, picture.detail.shape[::-1]) @ geometry.scaling(1.0, np.array(shift)))
 
 
 def _matched(template: Sketch, picture: Sketch) -> Array | None:

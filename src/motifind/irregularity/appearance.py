@@ -20,6 +20,8 @@ CELL = 8  # pixels
 OCTAVES = 3
 CONTRAST_NOISE, TONE_NOISE, CHROMA_NOISE = 0.01, 0.12, 0.02  # differences that mean nothing
 AMPLITUDE_NOISE = 0.2  # the same for the logarithm of a contrast
+CLOSE = 3  # times nearer to its match than to the usual cell, from which a cell may be excused
+EXPLAINED = 3.0  # how far a matched cell must stand out to be excused: less excuses more, and faint flaws too
 ROUNDS = 6  # in which a picture's share of a bank is chosen
 APART = 5  # cells between a place and its match, where there is only one picture to find it in
 ELSEWHERE = 10_000  # cells between the pictures of a bank, as if they lay side by side
@@ -64,11 +66,14 @@ class Bank:
     pictures: int
 
     @classmethod
-    def of(cls, grids: Sequence[Array], size: int) -> Self:
-        """From (rows, columns, d) descriptors of each picture."""
-        chosen = [_coreset(_listed(grid), size // len(grids)) for grid in grids]
-        descriptors = [_listed(grid)[own] for grid, own in zip(grids, chosen, strict=True)]
-        places = [_places(grid, number)[own] for number, (grid, own) in enumerate(zip(grids, chosen, strict=True))]
+    def of(cls, grids: Sequence[Array], size: int, masks: Sequence[Array] = ()) -> Self:
+        """From (rows, columns, d) descriptors of each picture; with `masks`, from those cells alone."""
+        descriptors, places = [], []
+        for number, grid in enumerate(grids):
+            cells = np.flatnonzero(masks[number]) if masks else np.arange(grid[..., 0].size)
+            chosen = cells[_coreset(_listed(grid)[cells], size // len(grids))]
+            descriptors.append(_listed(grid)[chosen])
+            places.append(_places(grid, number)[chosen])
         return cls(np.concatenate(descriptors), np.concatenate(places), len(grids))
 
     def distances(self, grid: Array, member: int | None = None) -> Array:
@@ -77,6 +82,13 @@ class Bank:
         places = _places(grid, -1 if member is None else member)
         nearest = distances_elsewhere(_listed(grid), places, self.descriptors, self.places, apart)
         return nearest.reshape(grid.shape[:2])
+
+
+def novelty(grid: Array, banks: Sequence[Bank], member: int | None = None) -> Array:
+    """1 for most cells, and less for one that stands out from its picture but has a close match in each of `banks`."""
+    standing_out = np.linalg.norm(grid - np.median(grid[::2, ::2], (0, 1)), axis=2)
+    explained = standing_out - CLOSE * np.max([bank.distances(grid, member) for bank in banks], 0)
+    return cv2.erode(np.asarray(EXPLAINED / np.maximum(explained, EXPLAINED), np.float32), np.ones((3, 3)))
 
 
 def common(grids: Sequence[Array]) -> Array:

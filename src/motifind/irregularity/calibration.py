@@ -50,9 +50,8 @@ class Calibration:
 
 
 def score(shares: Array) -> Array:
-    """The 4-norm along the last axis: one cue at its limit makes 1, and so do three at three quarters of theirs."""
-    squares = np.square(shares)
-    return np.asarray(np.sqrt(np.sqrt(np.einsum("...i,...i->...", squares, squares))))
+    """The 3-norm along the last axis: one cue at its limit makes 1, and so do two at four fifths of theirs."""
+    return np.asarray(np.cbrt(np.einsum("...i,...i->...", np.square(shares), shares)))
 
 
 def strongest(shares: Array, count: int) -> Array:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from motifind.arrays import Array
+import numpy as np
+
+from motifind.arrays import Array, median
 from motifind.irregularity import cues, lines
 from motifind.irregularity.evidence import (
     Evidence,
@@ -16,6 +18,7 @@ from motifind.irregularity.surface import CELL, RIM, Surface, cells_in, halved, 
 
 SMALLEST_SIDE = 36  # pixels: a smaller picture has too few cells to tell what is usual
 FEWEST_CELLS = 300  # a reduction with fewer is not examined, since chance features are as large as flaws there
+STROKE_DEPTH = 0.15  # of the brightness: a unit of excess. A crack is deep in itself, and not only for its picture
 
 
 def dense_evidence(rgb: Array, objects: float | None = None) -> Iterator[Evidence]:
@@ -42,11 +45,13 @@ def octaves(rgb: Array) -> Iterator[tuple[Array, int]]:
 def _excesses(surface: Surface) -> tuple[dict[str, Array], float]:
     """Each cue's excess, and the material's unevenness."""
     detail = cues.detail(surface)
-    wide = {"smoothness": cues.smoothness(surface), "colour": cues.colour(surface), "streak": lines.streaks(detail)}
-    narrow = {"detail": detail} | dict(zip(("light line", "dark line"), lines.lines(surface), strict=True))
+    excess = log_ratio(detail)
+    wide = {"smoothness": cues.smoothness(surface), "colour": cues.colour(surface), "streak": lines.streaks(excess)}
     maps = {name: without_edges(log_ratio(cue)) for name, cue in wide.items()}
-    maps |= {name: without_edges(above_surroundings(log_ratio(cue))) for name, cue in narrow.items()}
-    for shade, sign in ("dark", 1), ("light", -1):  # these are blind to edges as they are
-        for shape, cue in zip(("spot", "stroke"), cues.relief(surface, sign), strict=True):
-            maps[f"{shade} {shape}"] = above_surroundings(log_ratio(cue))
-    return maps, unevenness_of(log_ratio(detail))
+    maps["detail"] = without_edges(above_surroundings(excess))
+    for shade, sign, straight in zip(("light", "dark"), (-1, 1), lines.lines(surface), strict=True):
+        maps[f"{shade} line"] = lines.joined_up(without_edges(above_surroundings(log_ratio(straight))))
+        spots, strokes = cues.relief(surface, sign)  # blind to edges as they are
+        maps[f"{shade} spot"] = 2 * np.expm1(above_surroundings(log_ratio(spots)) / 2)  # by the root of the ratio
+        maps[f"{shade} stroke"] = above_surroundings(strokes - median(strokes[::2, ::2].ravel())) / STROKE_DEPTH
+    return maps, unevenness_of(excess)

@@ -12,16 +12,15 @@ from typing import Self
 import cv2
 import numpy as np
 
-from motifind.arrays import Array
+from motifind.arrays import Array, median
 
 BLOCKS = 64  # more bear with larger flaws, and say less about the highest peak
 SKEW = 2  # the most that the upper half of the maxima is believed to spread, by the lower
 MARGIN = 1 / 14  # of a side: where a part's own edge may lie
 EDGE_LENGTH = 0.15  # of a side: what runs this far along the margin is that edge. Less also excuses chips
 EDGE_CELLS = 5  # the doubt about cells near the border fades over this distance
-EDGE_TRUST = 0.75  # lower ignores more drift at the borders and corners, and more flaws there
+EDGE_TRUST = 0.8  # lower ignores more drift at the borders and corners, and more flaws there
 SURROUNDINGS = 15  # cells: the side of what a place must stand out from. Less forgives more glare, and wider flaws
-STEPS = 50  # in a unit of excess, when it is held as bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +49,14 @@ class Evidence:
 
 def log_ratio(cue: Array) -> Array:
     """Of a positive map to its median."""
-    ratio: Array = np.log(cue / np.median(cue[::2, ::2]), dtype=np.float32)
+    ratio: Array = np.log(cue / median(cue[::2, ::2].ravel()), dtype=np.float32)
     return ratio
 
 
 def above_surroundings(excess: Array) -> Array:
     """Less the local median where that is raised, as it is where slanting light brings out a texture."""
-    local = cv2.medianBlur((excess * STEPS + 0.5).clip(0, 255).astype(np.uint8), SURROUNDINGS)
-    return np.asarray(excess - local * np.float32(1 / STEPS))
+    coarse = cv2.resize(excess, [math.ceil(5 * side / SURROUNDINGS) for side in excess.shape[::-1]])
+    return np.asarray(excess - cv2.resize(np.maximum(cv2.medianBlur(coarse, 5), 0), excess.shape[::-1]))
 
 
 def without_edges(excess: Array) -> Array:
@@ -65,8 +64,8 @@ def without_edges(excess: Array) -> Array:
     for _ in range(2):
         rank = int((1 - EDGE_LENGTH) * len(excess))
         along = np.sort(excess, 0)[rank]
-        raised = cv2.dilate(np.maximum(along - np.median(along), 0)[None], np.ones((1, 3), np.uint8))[0]
-        margin = math.ceil(MARGIN * len(raised)) + 1
+        raised = cv2.dilate(np.maximum(along - median(along), 0)[None], np.ones((1, 3), np.uint8))[0]
+        margin = max(round(MARGIN * len(raised)), 1)
         raised[margin:-margin] = 0
         excess = (excess - raised).T
     return excess

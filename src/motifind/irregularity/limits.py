@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import cv2
 import numpy as np
 
 from motifind.arrays import Array
 from motifind.irregularity.calibration import score, strongest
 from motifind.irregularity.heat import Layer
 
-LOWEST = 0.6  # of its usual limit: the least that a cue is given, however quiet it is in the good pictures
+LOWEST = 0.85  # of its usual limit: the least that a cue is given, however quiet it is in the good pictures
+STRAY = 10  # one in so many good pictures may have a flaw that was overlooked, and sets no limit
 DOUBT = 4  # pictures: how much the usual limits weigh against what the good pictures show
 DEVIATIONS = 1.8  # of the good pictures' scores, from their mean to the threshold: about 4% of such pictures lie beyond
-SPREAD = 0.12  # of the logarithms of those scores, until they say otherwise
+LEAST_SPREAD = 0.15  # of the logarithms of those scores: a few pictures seldom show their long tail
+KEPT_CELLS = 70_000
 
 Key = tuple[str, int]
 
@@ -36,6 +39,17 @@ class Shares:
     @property
     def keys(self) -> list[Key]:
         return [(cue, self.octave) for cue in self.cues]
+
+    def times(self, factors: Array) -> Self:
+        """Under a map of factors that covers the picture."""
+        return replace(self, values=self.values * cv2.resize(factors, self.values.shape[1::-1])[..., None])
+
+    def pooled(self) -> Self:
+        """On a grid that is small enough to keep, by maxima."""
+        step, values = math.ceil(math.sqrt(self.values[..., 0].size / KEPT_CELLS)), self.values
+        for axis in range(2):
+            values = np.maximum.reduceat(values, np.arange(0, values.shape[axis], step), axis)
+        return replace(self, values=values)
 
     def peaks(self) -> Self:
         """Only the cells that could have the highest score, in one row."""
@@ -59,11 +73,9 @@ class Limits:
         others = (cls(_highest(heights[:n] + heights[n + 1 :] or heights)) for n in range(len(pictures)))
         scores = np.log([limits._peak(own) for limits, own in zip(others, pictures, strict=True)])
         middle = float(np.median(scores))
-        spread = math.sqrt(
-            (len(scores) * (1.48 * np.median(abs(scores - middle))) ** 2 + DOUBT * SPREAD**2) / (len(scores) + DOUBT)
-        )
+        spread = max(1.48 * float(np.median(abs(scores - middle))), LEAST_SPREAD)
         cues = _highest(heights)
-        own = max(cls(cues)._peak(picture) for picture in pictures)
+        own = _reached([cls(cues)._peak(picture) for picture in pictures])
         return cls(cues, max(math.exp(middle + DEVIATIONS * spread * math.sqrt(1 + 1 / len(scores))), 1.01 * own, 1))
 
     def layer(self, shares: Shares) -> Layer:
@@ -79,9 +91,13 @@ def _heights(picture: Sequence[Shares]) -> dict[Key, float]:
 
 
 def _highest(heights: Sequence[dict[Key, float]]) -> dict[Key, float]:
-    """What each cue reaches in any of the pictures. The fewer they are, the less may that lower its limit."""
+    """What each cue reaches in the pictures. The fewer they are, the less may that lower its limit."""
     limits = {}
     for key in {key for picture in heights for key in picture}:
         seen = [picture[key] for picture in heights if key in picture]
-        limits[key] = max(*seen, LOWEST ** (len(seen) / (len(seen) + DOUBT)))
+        limits[key] = max(_reached(seen), LOWEST ** (len(seen) / (len(seen) + DOUBT)))
     return limits
+
+
+def _reached(values: Sequence[float]) -> float:
+    return sorted(values)[-1 - len(values) // STRAY]

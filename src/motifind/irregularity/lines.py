@@ -12,9 +12,10 @@ from motifind.irregularity.surface import CELL, RIM, Surface
 LENGTH = 32  # pixels: longer sees fainter lines, but only straighter ones
 SLOPES = 16  # in each quarter turn: enough that a line two pixels wide stays within one sum
 CLIP = 3.0  # deviations: one strong spot must not pass for a line through it
-RIDGE_NOISE = 0.03  # of the brightness: more ignores faint marks on smooth parts, and faint scratches too
+RIDGE_NOISE = 0.06  # of the brightness: more ignores faint marks on smooth parts, and faint scratches too
 QUIETEST = 0.5  # of what unrelated pixels would give: no direction is taken to vary less than this
 STROKE_DIRECTIONS = 12
+JOINED_REACH = 4  # cells each way
 STREAK_REACH = 12  # cells each way, with the same trade as `LENGTH`
 STREAK_GROUND = 11  # cells: the side of the surroundings that a streak must stand out from
 
@@ -30,10 +31,14 @@ def lines(surface: Surface) -> Array:
     return strongest + 1
 
 
-def streaks(detail: Array) -> Array:
-    """The lines along which a cue stays a little up: a crease, a wrong thread."""
-    excess = np.log(detail / np.median(detail))
-    excess = (excess / (3.5 * float(np.quantile(excess, 0.9)) + 0.07)).clip(-1, 1)
+def joined_up(excess: Array) -> Array:
+    """Straight pieces averaged along their course, which may bend a little, as a crack does."""
+    return along_strokes(np.ascontiguousarray(excess), JOINED_REACH)
+
+
+def streaks(excess: Array) -> Array:
+    """The lines along which a cue's excess stays a little up: a crease, a wrong thread."""
+    excess = (excess / (3.5 * float(np.quantile(excess[::2, ::2], 0.9)) + 0.07)).clip(-1, 1)
     excess -= cv2.blur(excess, (STREAK_GROUND,) * 2)
     return along_strokes(excess, STREAK_REACH, 2 * STROKE_DIRECTIONS) + 0.12
 

@@ -6,11 +6,11 @@ Each good picture is asked the same against the others, and the threshold lies j
 """
 
 import functools
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import cv2
 import numpy as np
 
 from motifind.arrays import Array
@@ -21,7 +21,7 @@ from motifind.features.sift import Sift
 from motifind.irregularity import appearance, judging
 from motifind.irregularity.alignment import Sketch, aligned, within
 from motifind.irregularity.appearance import Bank, appearances
-from motifind.irregularity.calibration import shipped
+from motifind.irregularity.calibration import score, shipped
 from motifind.irregularity.dense import SMALLEST_SIDE
 from motifind.irregularity.heat import heat_map
 from motifind.irregularity.limits import Limits, Shares
@@ -35,7 +35,9 @@ TEMPLATE_PIXELS = 4_000_000  # a larger object is reduced to this to be compared
 ALIGNING = 0.75  # the share of the good pictures that must fit the template for them to be of one rigid object
 TEMPLATES = 3  # of them are tried as that
 BANKS = {"appearance": 3000, "token": 8000}  # descriptors kept: more knows rarer details, and takes longer
-USUAL_LIMITS = {"departure": 5.0, "appearance": 6.0, "absence": 4.0, "token": 0.8}
+BY_DESIGN = 1500  # the same, of what stands out in the good pictures
+NEARLY = 0.85  # the score from which it does
+USUAL_LIMITS = {"departure": 5.0, "appearance": 3.5, "absence": 4.0, "token": 0.8}
 """In each cue's own unit, what marks a place until the good pictures say otherwise."""
 
 Look = tuple[str, int]
@@ -53,7 +55,7 @@ class Good:
     """Reduced to `TEMPLATE_PIXELS`."""
     sketch: Sketch
     own: list[Shares]
-    """The peaks of what it says of itself. Nothing for a scene."""
+    """What it says of itself. Nothing for a scene."""
     looks: dict[Look, Array]
 
     @classmethod
@@ -62,9 +64,17 @@ class Good:
             raise InputError(f"It is too small: a good picture needs {SMALLEST_SIDE} pixels each way.")
         with room_for(rgb):
             is_scene = judging.is_blank(rgb) or shipped().is_scene(judging.scene_measures(rgb))
-            own = [shares.peaks() for shares in _against_itself(rgb, features, is_scene)]
+            own = [shares.pooled() for shares in _against_itself(rgb, features, is_scene)]
         reduced = within(rgb, TEMPLATE_PIXELS)
         return cls(reduced, Sketch.of(reduced), own, _looks(rgb, features))
+
+    def marked(self, look: Look) -> Array:
+        """The cells of a look that lie where the picture, judged alone, would be marked or nearly so."""
+        marked = np.zeros(self.looks[look].shape[:2], np.float32)
+        for shares in self.own:
+            hot = (score(shares.values) >= NEARLY).astype(np.float32)
+            marked += cv2.resize(hot, marked.shape[::-1], interpolation=cv2.INTER_AREA)
+        return marked > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +84,8 @@ class Anywhere:
     features: Features
     is_surface: bool
     banks: dict[Look, Bank]
+    by_design: dict[Look, list[Bank]]
+    """What stands out in the good pictures themselves, such as a drilled hole."""
     common: Array
     """The coarsest descriptors that all the pictures show."""
     limits: Limits = field(default_factory=Limits)
@@ -83,23 +95,32 @@ class Anywhere:
         is_surface = 2 * sum(bool(good.own) for good in goods) > len(goods)
         shared = [look for look in goods[0].looks if all(look in good.looks for good in goods)]
         banks = {look: Bank.of([good.looks[look] for good in goods], BANKS[look[0]]) for look in shared}
-        model = cls(features, is_surface, banks, appearance.common([good.looks[WHOLE] for good in goods]))
+        by_design = {look: _marked_in(goods, look) for look in shared if look[0] == "appearance"}
+        model = cls(features, is_surface, banks, by_design, appearance.common([good.looks[WHOLE] for good in goods]))
 
         def peaks(number: int) -> list[Shares]:
             own = goods[number].own if is_surface else []
-            return own + [shares.peaks() for shares in model._unmatched(goods[number].looks, number)]
+            return [shares.peaks() for shares in model._unmatched(own, goods[number].looks, number)]
 
         return replace(model, limits=Limits.of(list(runner.map(peaks, range(len(goods)), "Comparing"))))
 
     def heat(self, rgb: Array) -> Array:
         own = _against_itself(rgb, self.features, is_scene=False) if self.is_surface else ()
-        shares = itertools.chain(own, self._unmatched(_looks(rgb, self.features)))
-        return heat_map(map(self.limits.layer, shares), rgb.shape)
+        return heat_map(map(self.limits.layer, self._unmatched(own, _looks(rgb, self.features))), rgb.shape)
 
-    def _unmatched(self, looks: dict[Look, Array], member: int | None = None) -> Iterator[Shares]:
+    def _unmatched(
+        self, own: Iterable[Shares], looks: dict[Look, Array], member: int | None = None
+    ) -> Iterator[Shares]:
+        """What a picture says of itself, less what the good ones show too; and what they do not show."""
+        novelty = {look: appearance.novelty(looks[look], banks, member) for look, banks in self.by_design.items()}
+        for shares in own:
+            yield shares.times(novelty[_look_of(shares)])
         for (cue, octave), bank in self.banks.items():
-            if (grid := looks.get((cue, octave))) is not None:
-                yield Shares.single(cue, bank.distances(grid, member) / USUAL_LIMITS[cue], octave)
+            if (cue, octave) in looks:
+                distances = bank.distances(looks[cue, octave], member)
+                if self.is_surface and octave:  # a narrow flaw would be smeared; the surface's own cues outline it
+                    distances = cv2.morphologyEx(distances, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+                yield Shares.single(cue, distances / USUAL_LIMITS[cue], octave)
         if not self.is_surface:  # nothing says where a missing thing belongs, so it counts everywhere
             lacking = appearance.lacking(self.common, looks[WHOLE]) / USUAL_LIMITS["absence"]
             yield Shares.single("absence", np.full((1, 1), lacking))
@@ -109,12 +130,14 @@ class Anywhere:
 class InPlace:
     """The good pictures as one rigid object."""
 
+    features: Features
     template: Sketch
     variation: Variation
+    tokens: Bank | None
     limits: Limits = field(default_factory=Limits)
 
     @classmethod
-    def of(cls, goods: Sequence[Good], runner: Runner) -> Self | None:
+    def of(cls, goods: Sequence[Good], features: Features, runner: Runner) -> Self | None:
         """None if they cannot be laid over each other."""
         for template in (good.sketch for good in goods[:TEMPLATES]):
             fits = runner.map(functools.partial(_laid_over, template), goods, "Aligning")
@@ -122,9 +145,16 @@ class InPlace:
                 break
         else:
             return None
-        model = cls(template, Variation.of(laid))
-        peaks = runner.map(lambda fit: [own.peaks() for own in model._departures(*fit, member=True)], laid, "Comparing")
-        return replace(model, limits=Limits.of(list(peaks) if len(laid) > 1 else []))
+        tokens = list(runner.map(lambda fit: _tokens(fit[0], features), laid))
+        grids = [grid for grid in tokens if grid is not None]
+        bank = Bank.of(grids, BANKS["token"]) if len(grids) == len(laid) > 1 else None
+        model = cls(features, template, Variation.of(laid), bank)
+
+        def peaks(number: int) -> list[Shares]:
+            return [shares.peaks() for shares in model._departures(*laid[number], tokens[number], number)]
+
+        members = range(len(laid) if len(laid) > 1 else 0)
+        return replace(model, limits=Limits.of(list(runner.map(peaks, members, "Comparing"))))
 
     def heat(self, rgb: Array) -> Array | None:
         """None if the picture cannot be laid over them."""
@@ -132,36 +162,54 @@ class InPlace:
         if (alignment := aligned(self.template, Sketch.of(reduced))) is None:
             return None
         laid, seen = alignment.laid_over(reduced)
-        heat = heat_map(map(self.limits.layer, self._departures(laid, seen)), laid.shape)
+        departures = self._departures(laid, seen, _tokens(laid, self.features) if self.tokens else None)
+        heat = heat_map(map(self.limits.layer, departures), laid.shape)
         return alignment.brought_back(heat, (rgb.shape[0] // CELL, rgb.shape[1] // CELL), reduced.shape[1::-1])
 
-    def _departures(self, laid: Array, seen: Array, member: bool = False) -> Iterator[Shares]:
-        for octave, departures in enumerate(self.variation.departures(laid, seen, member)):
+    def _departures(
+        self, laid: Array, seen: Array, tokens: Array | None, member: int | None = None
+    ) -> Iterator[Shares]:
+        for octave, departures in enumerate(self.variation.departures(laid, seen, member is not None)):
             cell = RIM * 2**octave + (CELL * 2**octave - 1) / 2, CELL * 2**octave
             yield Shares.single("departure", cell_peaks(departures) / USUAL_LIMITS["departure"], octave, cell)
+        if self.tokens and tokens is not None:
+            known = cv2.resize(seen.astype(np.float32), tokens.shape[1::-1], interpolation=cv2.INTER_AREA) > 0.99
+            yield Shares.single("token", known * self.tokens.distances(tokens, member) / USUAL_LIMITS["token"])
 
 
 @dataclass(frozen=True, eq=False)
 class Normality:
-    """Either way to compare, or both for a regular pattern, which may or may not fit the template."""
+    """Either way to compare, or both for a regular pattern, such as a full tray."""
 
     in_place: InPlace | None
     anywhere: Anywhere | None
 
     @classmethod
     def of(cls, goods: Sequence[Good], features: Features, runner: Runner) -> Self:
-        in_place = InPlace.of(goods, runner)
+        in_place = InPlace.of(goods, features, runner)
         is_object = in_place and not all(good.own for good in goods)
         return cls(in_place, None if is_object else Anywhere.of(goods, features, runner))
 
     def oddness(self, rgb: Array) -> Array:
         """A heat map in threshold units. Raises `NotJudgedError` for a picture that does not show their object."""
         with room_for(rgb):
-            if self.in_place and (heat := self.in_place.heat(rgb)) is not None:
-                return heat
-            if self.anywhere is None:
-                raise NotJudgedError(NOT_ALIGNED)
-            return self.anywhere.heat(rgb)
+            maps = [way.heat(rgb) for way in (self.in_place, self.anywhere) if way]
+        if not (judged := [heat for heat in maps if heat is not None]):
+            raise NotJudgedError(NOT_ALIGNED)
+        return functools.reduce(np.maximum, judged)
+
+
+def _marked_in(goods: Sequence[Good], look: Look) -> list[Bank]:
+    """A bank for each half of the pictures, so that one picture's blemish does not pass for design."""
+    grids, masks = [good.looks[look] for good in goods], [good.marked(look) for good in goods]
+    halves = 2 if len(goods) >= 4 else 1
+    return [
+        Bank.of(grids, BY_DESIGN, [m & (n % halves == half) for n, m in enumerate(masks)]) for half in range(halves)
+    ]
+
+
+def _look_of(shares: Shares) -> Look:
+    return "appearance", min(shares.octave, WHOLE[1])
 
 
 def _laid_over(template: Sketch, good: Good) -> tuple[Array, Array] | None:
@@ -177,6 +225,10 @@ def _against_itself(rgb: Array, features: Features, is_scene: bool) -> Iterator[
 
 def _looks(rgb: Array, features: Features) -> dict[Look, Array]:
     looks = {("appearance", octave): grid for octave, grid in enumerate(appearances(rgb))}
-    if features.unposed and (tokens := TokenGrid.of(features.unposed, rgb)):
-        looks["token", 0] = tokens.vectors[tokens.nearest]
-    return looks
+    tokens = _tokens(rgb, features)
+    return looks if tokens is None else looks | {("token", 0): tokens}
+
+
+def _tokens(rgb: Array, features: Features) -> Array | None:
+    tokens = TokenGrid.of(features.unposed, rgb) if features.unposed else None
+    return tokens.vectors[tokens.nearest] if tokens else None

@@ -16,6 +16,7 @@ from motifind.media.sizes import PHOTO_PIXELS, primitive_budget
 APART = 1 / 14  # of the picture's side, between a primitive and its match: an object must not match its own details
 RADIUS = 0.55  # between unit descriptors: wider forgives more difference between like objects, and hides strangers
 FEWEST = 40  # primitives: fewer say nothing about what repeats
+SAMPLING, HOPELESS = 8, 0.35  # if so few of every so many primitives have a match, the others are not asked
 FOOTPRINT = 3  # sizes of a primitive: the radius of what it is taken to cover
 LEAST_FOOTPRINT = 1 / 32  # of the side: less follows small objects closer, and leaves gaps in plain ones
 GRID = 128  # cells along the side of the map
@@ -76,5 +77,9 @@ def repeats_in(extractor: Extractor, rgb: Array) -> Repeats:
     reduced = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
     found = extractor(reduced, primitive_budget(width, height))
     side = math.sqrt(width * height)
-    distances = distances_elsewhere(found.descriptors, found.xy, found.descriptors, found.xy, APART * side)
-    return Repeats((found.xy + 0.5) / (width, height), found.sizes / side, distances < RADIUS, width / height)
+    for step in SAMPLING, 1:
+        asked = found[::step]
+        matched = distances_elsewhere(asked.descriptors, asked.xy, found.descriptors, found.xy, APART * side) < RADIUS
+        if len(asked) >= 4 * FEWEST and matched.mean() < HOPELESS:
+            break
+    return Repeats((asked.xy + 0.5) / (width, height), asked.sizes / side, matched, width / height)

@@ -17,7 +17,7 @@ PATCHES = 4000  # sampled to learn the filters
 LIGHT_BLUR = 16  # pixels: slower changes of brightness are light; more keeps wider stains, and more shadows
 CAST_BLUR = 12  # cells: the same for colour, which light changes less
 TREND_SIGMA = 4  # pixels of the reduced copy on which those wide blurs are made: more is more exact, and slower
-GROUND = 19  # pixels: the side of the surroundings that a spot is compared with
+GROUND = 18  # pixels: the side of the surroundings that a spot is compared with
 DARK = 12  # grey levels added before taking ratios, so that noise in the shadows is not magnified
 ROUNDING = 0.002  # of the brightness: contrast that rounding to 8 bits alone makes
 RIPPLE = 0.02  # of a pattern's contrast: the beats that sampling it makes; more hides them better, and faint flaws too
@@ -44,8 +44,10 @@ class Surface:
     def ground(self) -> Array:
         """The local median of the brightness. OpenCV finds a wide one only for bytes."""
         darkest, steps = math.log(DARK), 255 / math.log(255 / DARK + 1)
-        median = cv2.medianBlur(cv2.convertScaleAbs(self.smoothed, alpha=steps, beta=-darkest * steps), GROUND)
-        return np.asarray(median * np.float32(1 / steps) + np.float32(darkest))
+        size = self.smoothed.shape[::-1]
+        half = cv2.resize(self.smoothed, [side // 2 for side in size])
+        median = cv2.medianBlur(cv2.convertScaleAbs(half, alpha=steps, beta=-darkest * steps), GROUND // 2)
+        return cv2.resize(median * np.float32(1 / steps) + np.float32(darkest), size)
 
 
 def cells_in(pixels: int) -> int:
