@@ -250,7 +250,7 @@ def main() -> None:
     pictures = [picture for folder in args.materials for picture in cached(folder, features, args.cache)]
     table = Table(pictures)
     if args.features:
-        model = scaled(model, TOKENS[:1], table.threshold(model, TOKEN_ALARMS))
+        model = scaled(model, TOKENS, table.threshold(model, TOKEN_ALARMS))
     else:
         for material in np.unique(table.materials) if args.held_out else ():
             others = fitted(Table([own for own in pictures if own.material != material]), model)

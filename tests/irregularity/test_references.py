@@ -29,7 +29,7 @@ def shot(thing, seed, turn=20, point=(0, 0)):
     """A photograph in a pose and a light of its own, and where `point` of the thing is in it."""
     rng = np.random.default_rng(seed)
     matrix = cv2.getRotationMatrix2D((160, 120), rng.uniform(-turn, turn), rng.uniform(0.93, 1.07))
-    matrix[:, 2] += (50, 70) + rng.uniform(-8, 8, 2)
+    matrix[:, 2] += rng.uniform((42, 62), (58, 78))
     seen = cv2.warpAffine(thing, matrix, (420, 380), flags=cv2.INTER_CUBIC, borderValue=(170, 170, 165))
     light = rng.uniform(0.8, 1.1) + rng.uniform(-0.15, 0.15) * np.linspace(-1, 1, 420)[:, None]
     seen = cv2.GaussianBlur(seen * light, (0, 0), rng.uniform(0.5, 0.8)) + rng.normal(0, 2.5, seen.shape)
@@ -171,7 +171,7 @@ def test_an_empty_place_in_a_tray_is_found():
     def tray(seed, empty=None):
         rng = np.random.default_rng(seed)
         pixels, shift = rng.normal(90, 2, (240, 300, 3)), rng.integers(-9, 10, 2)
-        places = [(shift + (50 + 50 * (n % 5), 45 + 50 * (n // 5))).tolist() for n in range(20)]
+        places = [np.add(shift, (50 + 50 * (n % 5), 45 + 50 * (n // 5))).tolist() for n in range(20)]
         for place in places[:empty] + places[empty + 1 :] if empty else places:
             cv2.circle(pixels, place, 16, (220, 200, 120), cv2.FILLED)
         return cv2.GaussianBlur(pixels, (0, 0), 0.8).astype(np.uint8), places[empty or 0]

@@ -147,15 +147,3 @@ def _whole_map(heat: Array, window: Window, shape: tuple[int, ...]) -> Array:
             starts = np.linspace(0, cells, math.ceil(cells / reduction), endpoint=False).astype(int)
             whole = np.maximum.reduceat(whole, starts, axis)
     return whole
-
-
-@dataclass(frozen=True)
-class Inspector:
-    """An `Examiner` of the box alone, at one sensitivity."""
-
-    oddness: Callable[[Array], Array]
-    sensitivity: float = 1.0
-    box: Box | None = None
-
-    def __call__(self, _: object, picture: Picture, pixels: Array) -> Inspection:
-        return Examiner(self.oddness, box_alone, self.box)(picture, pixels).at(self.sensitivity)
