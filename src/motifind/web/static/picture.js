@@ -12,6 +12,19 @@ import { stage } from "./stage.js";
 import { working } from "./status.js";
 import { isUpload, subject } from "./subject.js";
 
+const TONES = 8;
+
+/** Give each entry the tone of its id, or the next that no other has, for as long as one is free. */
+function toned(entries, others = []) {
+  const taken = new Set(others.map(({ tone }) => tone));
+  return entries.map((entry, n) => {
+    const onward = Array.from({ length: TONES }, (_, step) => ((entry.id ?? n + 1) + step) % TONES);
+    const tone = onward.find((own) => !taken.has(own)) ?? onward[0];
+    taken.add(tone);
+    return { ...entry, tone };
+  });
+}
+
 export async function pictureView({ id }) {
   const { picture, head, check } = await subject("pictures", id);
   const [board, recurring, repeats] = [
@@ -60,7 +73,7 @@ export async function pictureView({ id }) {
       get(`pictures/${picture.id}/patterns`),
       get("patterns", { limit: 1 }),
     ]);
-    patterns = found.map((pattern, n) => ({ ...pattern, tone: n + 1 })); // neighbours differ, as their ids need not
+    patterns = toned(found);
     recurring.show([patterns, unexamined, !working()], () => [
       el(
         "h2",
@@ -77,10 +90,7 @@ export async function pictureView({ id }) {
   async function findClones() {
     fill(repeats, loading("Comparing the picture with itself…"));
     try {
-      clones = (await get(`pictures/${picture.id}/clones`)).map((group, n) => ({
-        ...group,
-        tone: patterns.length + n + 1,
-      }));
+      clones = toned(await get(`pictures/${picture.id}/clones`), patterns);
       fill(repeats, clones.length ? clones.map(cloneEntry) : el("p.quiet", {}, "No part of it repeats another."));
       show();
     } catch (error) {
