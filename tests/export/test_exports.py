@@ -8,11 +8,9 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
 from PIL import Image, ImageCms
 from PIL.PngImagePlugin import PngInfo
-from pycocotools.coco import COCO
 from scenes import clutter, iou, paste, photo, save
 
 import motifind
@@ -23,6 +21,10 @@ from motifind.options import Kind
 from motifind.results import Label, Picture, Region
 
 ODD_NAME = "Öffentlich/-图片 é \"'<b>=1+1.JPG"
+
+
+def loaded_coco(path):
+    return pytest.importorskip("pycocotools.coco").COCO(path)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +55,7 @@ def planted(tmp_path_factory):
 
 def test_coco_yolo_and_masks_agree_with_upright_images(planted):
     _, out, truth = planted
-    coco = COCO(out / "coco.json")
+    coco = loaded_coco(out / "coco.json")
     assert [category["name"] for category in coco.cats.values()] == ["pattern-1"]
     assert len({image["file_name"] for image in coco.imgs.values()}) == 5
     for image in coco.imgs.values():
@@ -76,7 +78,7 @@ def test_coco_yolo_and_masks_agree_with_upright_images(planted):
 
 def test_cvat_has_the_layout_of_datumaro_and_masks_have_a_legend(planted):
     found, out, _ = planted
-    coco, cvat = COCO(out / "coco.json"), COCO(out / "cvat/annotations/instances_default.json")
+    coco, cvat = loaded_coco(out / "coco.json"), loaded_coco(out / "cvat/annotations/instances_default.json")
     for number, image in cvat.imgs.items():
         copy = out / "cvat/images/default" / image["file_name"]
         assert copy.read_bytes() == (out / coco.imgs[number]["file_name"]).read_bytes()
@@ -131,6 +133,7 @@ def test_crops_line_up(planted):
 
 def test_records_and_csv_agree_and_names_survive(planted):
     found, out, _ = planted
+    pd = pytest.importorskip("pandas")
     records, table = pd.DataFrame(found.records()), pd.read_csv(out / "regions.csv")
     assert list(records.columns) == list(table.columns)
     assert records[["x0", "score", "kind"]].equals(table[["x0", "score", "kind"]])
@@ -189,7 +192,7 @@ def test_names_stay_text_and_equal_ones_become_one_label(tmp_path):
     out = Flaws((Label(picture, 1, name, SQUARE), Label(picture, 2, name, SQUARE))).export(
         "cvat,label-studio", tmp_path
     )
-    cvat = COCO(out / "cvat/annotations/instances_default.json")
+    cvat = loaded_coco(out / "cvat/annotations/instances_default.json")
     assert [cvat.cats[note["category_id"]]["name"] for note in cvat.anns.values()] == [name] * 2 * len(cvat.cats)
     [label] = ElementTree.parse(out / "label-studio/config.xml").iter("Label")
     assert label.get("value") == '\N{FULLWIDTH DOLLAR SIGN}5 "<b>'
@@ -230,6 +233,6 @@ def test_an_exported_image_keeps_its_coded_pixels_and_profile_and_nothing_else(t
 def test_the_command_line_exports(cli, planted, tmp_path):
     paths = [picture.image for picture in planted[0].pictures if picture.image.endswith(".tif")]
     assert "Export:" in cli("discover", *paths, "--out", "out", "--export", "csv,crops").stdout
-    assert len(pd.read_csv(tmp_path / "out/export/regions.csv")) == 2
+    assert len(pytest.importorskip("pandas").read_csv(tmp_path / "out/export/regions.csv")) == 2
     assert "coco, yolo" in cli("discover", *paths, "--export", "voc", status=2).stderr
     assert "--out" in cli("discover", *paths, "--json", "--export", "csv", status=2).stderr

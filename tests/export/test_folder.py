@@ -18,6 +18,10 @@ def found(tmp_path_factory):
     return motifind.discover([save(clutter(0, (200, 150)), folder / name) for name in ("a.png", "b.jpg")])
 
 
+def without_digests(folder):
+    return "".join(f"{path.relative_to(folder).as_posix()}\n" for path in manifest_paths(folder)).encode()
+
+
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -28,10 +32,10 @@ def test_an_edited_export_stays_whole_and_an_untouched_one_is_replaced(found, tm
     label = next(tmp_path.glob("export/labels/*"))
     written = label.read_bytes()
     if not digests:
-        (tmp_path / MANIFEST).write_text("".join(f"{p.relative_to(tmp_path)}\n" for p in manifest_paths(tmp_path)))
+        (tmp_path / MANIFEST).write_bytes(without_digests(tmp_path))
         os.utime(label, (0, 0))
         found.save(tmp_path, export="yolo")
-        (tmp_path / MANIFEST).write_text("".join(f"{p.relative_to(tmp_path)}\n" for p in manifest_paths(tmp_path)))
+        (tmp_path / MANIFEST).write_bytes(without_digests(tmp_path))
     label.write_text("0 0.5 0.5 0.2 0.2\n")
     os.utime(label, (0, label.stat().st_mtime + 60))
     everything, export = contents(tmp_path), contents(tmp_path / "export")

@@ -78,6 +78,7 @@ def test_tiff_pages_are_numbered_limited_and_found_again(tmp_path, monkeypatch):
         next(decoder.read(path))
 
 
+@pytest.mark.posix
 def test_a_messy_folder_is_read_once_with_reasons(tmp_path):
     good = save(SCENE, tmp_path / "good.jpg")
     header = b"IHDR" + struct.pack(">IIBBBBB", 100_000, 100_000, 8, 2, 0, 0, 0)
