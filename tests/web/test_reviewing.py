@@ -71,8 +71,8 @@ def test_a_double_click_or_a_held_key_acts_once(page, api, plant):
 
     def click_twice(button, done):
         """As slowly as can be: the second click meets what the first has brought in its place."""
-        if page.context.browser.browser_type.name != "chromium":  # which counts clicks by the clock alone
-            button.dblclick(delay=100)
+        if page.context.browser.browser_type.name != "chromium":  # only its driver can set a click's count
+            button.dblclick()
             return expect(page.locator("#toast")).to_contain_text(done)
         button.hover()
         for count in (1, 2):
