@@ -18,22 +18,26 @@ from composed_cases import composed_suites
 from labelled_hypotheses import Samples, samples_of
 from scipy.optimize import minimize
 
-from motifind.verification.model import STORED, combined
+from motifind.verification.model import STORED, combined, linear
 
 # The measurements of each factor of each stage, with the sign that a coefficient must have, or 0 for either.
 FACTORS = {
-    "primitives": [
-        # Is the agreement beyond chance?
-        {"strength": 1, "clutter": -1, "voted": 0, "votes": 1, "relayed": 0, "bare": 0, "possible": 0, "present": 0,
-         "cells": 1, "mirrored": -1, "negative": -1, "support": 0},
-        # Is it of the region itself, and not of its edge or a hit's background?
-        {"offset": -1, "rim": -1, "background": -1, "visible": 1, "relayed": 0, "support": 0},
-        # Is it of the whole, and no look-alike?
-        {"strength": 1, "clutter": -1, "possible": 0, "patchy": -1, "drawn": -1, "drawn_shortfall": -1,
-         "drawn_small": -1, "bursty_shortfall": -1, "rival": -1, "bare": 0, "support": 0},
-    ],
-    "pixels": [{"primitives": 1, "windows": 1}, {"primitives": 1, "correlation": 1, "extent": 1, "hole": -1}],
-    "template": [{"pixels": 1, "lead": 1}],
+    "primitives": {
+        # The agreement is beyond chance.
+        "real": {"strength": 1, "clutter": -1, "voted": 0, "votes": 1, "relayed": 0, "bare": 0, "possible": 0,
+                 "present": 0, "cells": 1, "mirrored": -1, "negative": -1, "support": 0},
+        # It is of the region itself, and not of its edge or a hit's background.
+        "central": {"offset": -1, "rim": -1, "background": -1, "visible": 1, "relayed": 0, "support": 0},
+        # It is of the whole, and no look-alike.
+        "same": {"strength": 1, "clutter": -1, "possible": 0, "patchy": -1, "drawn_shortfall": -1, "drawn_small": -1,
+                 "bursty_shortfall": -1, "rival": -1, "bare": 0, "support": 0},
+    },
+    "pixels": {
+        "real": {"real": 1, "windows": 1, "support": 0},
+        "central": {"central": 1, "extent": 1},
+        "same": {"same": 1, "correlation": 1, "hole": -1},
+    },
+    "template": {"strokes": {"pixels": 1, "lead": 1}},
 }  # fmt: skip
 FALSE_ALARMS = 0.01  # the share of the wrong hypotheses that may pass, on average over the suites
 MISSED = 0.01  # the share of the matches that may be lost by not comparing the pixels of hopeless hypotheses
@@ -62,8 +66,11 @@ def fit_stage(factors: list[dict[str, int]], evidence: dict, right: np.ndarray, 
     ]
 
 
-def log_odds(stage: list[dict], evidence: dict) -> np.ndarray:
-    return combined([sum(w * (1 if name == "bias" else evidence[name]) for name, w in own.items()) for own in stage])
+def through(stage: str, factors: dict, evidence: dict) -> dict:
+    """The evidence with a stage's factors, and with their joint log odds under its name; NaN where it has none."""
+    found = {name: linear(factor, evidence) for name, factor in factors.items()}
+    with np.errstate(invalid="ignore"):
+        return evidence | found | {stage: combined(*found.values())}
 
 
 def fit(suites: dict[str, Samples], dropped: tuple[str, ...] = ()) -> dict:
@@ -71,28 +78,29 @@ def fit(suites: dict[str, Samples], dropped: tuple[str, ...] = ()) -> dict:
     evidence = {key: np.concatenate([suite[key] for suite in suites.values()]) for key in next(iter(suites.values()))}
     weights = np.concatenate([np.full(len(own["right"]), len(own["right"]) ** -0.5) for own in suites.values()])
     right, stages, final = evidence["right"] > 0, {}, np.zeros(len(weights))
-    for stage, factors in FACTORS.items():
-        factors = [{name: sign for name, sign in factor.items() if name not in dropped} for factor in factors]
+    for stage, named in FACTORS.items():
+        factors = [{name: sign for name, sign in factor.items() if name not in dropped} for factor in named.values()]
         has = np.isfinite(sum(evidence[name] for factor in factors for name in factor))
         chosen = {name: values[has] for name, values in evidence.items()}
-        stages[stage], evidence[stage] = fit_stage(factors, chosen, right[has], weights[has]), np.full(len(has), np.nan)
-        evidence[stage][has] = final[has] = log_odds(stages[stage], chosen)
+        stages[stage] = dict(zip(named, fit_stage(factors, chosen, right[has], weights[has]), strict=True))
+        evidence = through(stage, stages[stage], evidence)
+        final[has] = evidence[stage][has]
     threshold = np.quantile(final[~right], 1 - FALSE_ALARMS, weights=weights[~right], method="inverted_cdf")
-    hopeless = np.quantile(evidence["primitives"][right & (final >= threshold)], MISSED)
+    hopeless = np.quantile(
+        evidence["primitives"][(evidence["pixels"] >= threshold) & (evidence["support"] == 0)], MISSED
+    )
     return {"stages": stages, "threshold": round(float(threshold), 3), "hopeless": round(float(hopeless), 3)}
 
 
 def report(name: str, model: dict, samples: Samples) -> str:
     """Precision and recall among a suite's hypotheses, after each stage."""
-    evidence, right, cells = dict(samples), samples["right"] > 0, [f"{name:24}{len(samples['right']):7}"]
+    evidence, right, cells = dict(samples), samples["right"] > 0, [f"{name:20}{len(samples['right']):6}"]
     for stage, factors in model["stages"].items():
-        with np.errstate(invalid="ignore"):
-            evidence[stage] = log_odds(factors, evidence)
+        evidence = through(stage, factors, evidence)
         has, passed = np.isfinite(evidence[stage]), evidence[stage] >= model["threshold"]
         found = (passed & right).sum()
-        cells += [f"{stage} {found / max(passed.sum(), 1):.3f} at {found / max((right & has).sum(), 1):.3f}"] * bool(
-            has.any()
-        )
+        if has.any():
+            cells.append(f"{stage} {found / max(passed.sum(), 1):.3f} at {found / max((right & has).sum(), 1):.3f}")
     return "  ".join(cells)
 
 

@@ -50,12 +50,14 @@ class Oracle(Model):
     label: str | None = None
     rows: dict[Hypothesis, dict[str, float]] = field(default_factory=dict)
 
-    def log_odds(self, stage, evidence, region, hypotheses):
+    def factors(self, stage, evidence, region, hypotheses):
         for n, one in enumerate(hypotheses):
-            row = self.rows.setdefault(one, dict.fromkeys(LATER, np.nan) | {"right": self._is_right(region, one)})
-            row |= {name: float(np.ravel(values)[n]) for name, values in evidence.items() if name not in self.stages}
+            if one not in self.rows:
+                self.rows[one] = dict.fromkeys(LATER, np.nan) | {"right": self._is_right(region, one)}
+            wanted = evidence if stage == "primitives" else evidence.keys() & LATER
+            self.rows[one] |= {name: float(np.ravel(evidence[name])[n]) for name in wanted}
         odds = np.array([5.0 if self.rows[one]["right"] == 1 else -5.0 for one in hypotheses])
-        return odds if stage == "primitives" else odds[0]
+        return {"labels": odds if stage == "primitives" else odds[0]}
 
     def _is_right(self, region: Region, one: Hypothesis) -> float:
         """1, 0, or NaN where the labels do not tell. A mark with no outline is anywhere in its picture."""
@@ -98,7 +100,7 @@ def samples_of(suite: dict) -> Samples:
 
 
 def _oracle(truth: Truth, complete: bool, source: View, label: str | None = None) -> Oracle:
-    return Oracle(dict.fromkeys(("primitives", "pixels", "template"), ()), 0, -10, truth, complete, source, label)
+    return Oracle({}, 0, -10, truth, complete, source, label)
 
 
 def _searched(suite: dict) -> Iterator[dict]:
@@ -201,7 +203,7 @@ def _locate(
     if sweeps and matches:
         sweep_crowds(located)
         if is_overlay(Motif.of(oracle.source, polygon, map(Member.of, matches))):
-            swept = Located(replace(region, template=template_of(region, matches[::2])), model=oracle)
+            swept = Located(replace(region, template=template_of(region, matches[::2], 1)), model=oracle)
             swept.places.update({oracle.source: [polygon]} | {m.hypothesis.view: [] for m in matches[::2]})
             swept.verify(replace(one) for one in raised[:60] if one.view not in swept.places)
             sweep(swept, retriever.views[:100], SERIAL)

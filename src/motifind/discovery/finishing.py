@@ -14,7 +14,8 @@ from motifind.hypotheses.views import View
 from motifind.options import Kind
 from motifind.outlining.outline import AlignedView, grow
 
-OWN_REACH = 1.8  # how far out the edge of one instance of a solid thing is sought
+OWN_REACH = 1.7  # how far out the edge of one instance of a solid thing is sought
+TAKEN = 0.15  # of another instance, that an outline may spread over
 LARGEST = 0.2  # of its pictures: a larger thing has the colours of its surroundings, and would only spread over them
 
 
@@ -26,7 +27,11 @@ def finish(motifs: Sequence[Motif], runner: Runner) -> None:
         (motif, n) for motif in solid if not is_overlay(motif) for n, m in enumerate(motif.members) if m.outline is None
     ]
     jobs = [(motif.members[n].view, motif.polygon(motif.members[n])) for motif, n in open_ones]
-    for (motif, n), outline in zip(open_ones, runner.map(_own_outline, jobs, "Outlining"), strict=True):
+    places = {motif: motif.places() for motif in dict(open_ones)}
+    for (motif, n), job, outline in zip(open_ones, jobs, runner.map(_own_outline, jobs, "Outlining"), strict=True):
+        # Like things that stand side by side have each other's colours.
+        if sum(geometry.covered(place, outline) > TAKEN for place in places[motif][job[0]]) > 1:
+            outline = job[1]
         motif.members[n] = replace(motif.members[n], outline=outline)
 
 

@@ -27,7 +27,7 @@ COMPARED = 7  # instances that are compared with the exemplar to draw the outlin
 SAME_OUTLINE = 0.7  # intersection over union: an outline that changes more is located again
 ROUNDS = 2  # of expansion. Seeds that are left unexplained carry it on
 RIGID = 0.04  # how far the maps of a graphic that was laid over its pictures stray from a similarity
-FOUNDING = 0.4  # log odds beyond the threshold, for each factor of e in the number of pictures
+FOUNDING = 0.5  # log odds beyond the threshold, for each factor of e in the number of pictures beyond eight
 BEYOND = 1.5  # times the part on which instances agree, that the outline of a solid thing may reach
 BUDGET = 500  # primitives of an exemplar
 
@@ -103,7 +103,7 @@ class Growth:
 
     def _is_founded(self, located: Located) -> bool:
         """Among all the regions of a large collection some will pass by chance, so a pattern needs one surer match."""
-        sure = fitted().threshold + FOUNDING * math.log(len(self.retriever.views))
+        sure = fitted().threshold + FOUNDING * math.log(max(len(self.retriever.views) / 8, 1))
         return any(match.log_odds >= sure for match in located.matches)
 
     def _motif(self, motif: Motif, located: Located) -> Motif:
@@ -112,7 +112,9 @@ class Growth:
     def _swept(self, motif: Motif, located: Located) -> Motif:
         """With the faint instances that its template finds, and without those that lack its strokes."""
         for _ in range(2):
-            region = replace(located.region, template=template_of(located.region, located.matches), negative=None)
+            if not (template := template_of(located.region, located.matches)):
+                break
+            region = replace(located.region, template=template, negative=None)
             again = Located(region, runner=self.runner)
             again.places[motif.exemplar].append(motif.outline)
             again.verify(replace(match.hypothesis, matrix=match.matrix) for match in located.matches)
@@ -122,7 +124,8 @@ class Growth:
                 break
             motif = self._motif(motif, again)
             shown = filter(None, map(_aligned, sorted(motif.members, key=lambda member: -member.log_odds)[:MODELS]))
-            motif.outline = stroke_outline(list(shown), motif.outline)
+            strokes = stroke_outline(list(shown), motif.outline)
+            motif.outline = geometry.intersection(strokes, motif.outline) if motif.exemplar.page else strokes
             if geometry.iou(motif.outline, region.polygon) > SAME_OUTLINE:
                 break
             located = again

@@ -1,6 +1,6 @@
 """Which pairs of pictures are worth comparing, and the verified matches between them that seed patterns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +11,7 @@ from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.keypoints import Ballot, support_of
 from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.views import View
-from motifind.locating.locate import MISSES
+from motifind.locating.sweeping import CROWD
 from motifind.matching.match_sets import RADIUS
 from motifind.media.sizes import listed_budget
 from motifind.partition.surprise import Voters
@@ -29,6 +29,7 @@ LEAST_PROPOSAL = (
 LEAST_SEED = 1.3  # the same between the two pictures: about three fair matches
 PARTNERS = 2  # for one part of a picture: enough to span a pattern's instances without comparing all their pairs
 MOST_PAIRS, EXAMINED = 8, 30  # that one picture may propose, from so many of its best fits
+MISSES, RETRIES = 4, 2  # hypotheses that may fail in one pair, and at one place in it
 HINT_REACH = 50  # pixels round the points that suggested a pair, within which it is compared
 
 
@@ -84,28 +85,32 @@ def proposals(
 
 def seeds_of(pair: Pair, model: Model | None = None) -> list[Seed]:
     """The verified matches of a pair, each judged over its own support."""
-    first, found, misses = pair.first, list[Seed](), 0
-    for hypothesis in _hypotheses(pair):
-        if any(_repeats(seed, hypothesis) for seed in found):
+    first, found, failed = pair.first, list[Seed](), list[Array]()
+    for hypothesis in _hypotheses(pair, found):
+        tried = sum(geometry.inside(place, hypothesis.inliers).mean() > 0.5 for place in failed)
+        if tried >= RETRIES or any(_repeats(seed, hypothesis) for seed in found):
             continue
         region = Region.within(first.primitives, support_of(hypothesis), first.pixels(), is_support=True)
         if match := Verifier(region, model).verify([hypothesis])[0]:
             support = match.alignment.support if match.alignment and len(match.alignment.support) else region.polygon
             found.append(Seed(Motif.of(first, support, [Member.of(match)]), hypothesis))
-        elif (misses := misses + 1) >= MISSES:
+        elif len(failed := [*failed, region.polygon]) >= MISSES:
             break
     return found
 
 
-def _hypotheses(pair: Pair) -> list[Hypothesis]:
-    """On pages each rests on one figure, or on none: neighbours and chance letters would bend it."""
+def _hypotheses(pair: Pair, seeds: Sequence[Seed]) -> Iterator[Hypothesis]:
+    """On pages each rests on one figure, or on none: neighbours and chance letters would bend it.
+
+    `seeds` are those that the caller has made of them so far.
+    """
     first, second = pair.first, pair.second
     chosen = first.primitives[pair.rows]
     if pair.hints is not None:
         low, high = pair.hints[0].min(0) - HINT_REACH, pair.hints[0].max(0) + HINT_REACH
         chosen = chosen[geometry.inside(geometry.rectangle(*low, *high), chosen.xy)]
     if len(chosen) < 2:
-        return []
+        return
     ballot = Ballot.cast(chosen, Voters.of(first.partitions, chosen.xy), second, RADIUS, first == second)
     found = ballot.hypotheses(LEAST_SEED)
     if found and (first.page or second.page):
@@ -113,12 +118,17 @@ def _hypotheses(pair: Pair) -> list[Hypothesis]:
             view.page.figure_at(ballot.matches.poses[:, end, :2]) + 1 if view.page else 0
             for end, view in enumerate((first, second))
         )
-        return ballot.hypotheses(LEAST_SEED, np.asarray(here * 2**16 + there))
-    return found
+        found = ballot.hypotheses(LEAST_SEED, np.asarray(here * 2**16 + there))
+    yield from found
+    if len(found) >= CROWD and seeds:  # the copies of one thing have taken all the fits, so look again without it
+        ends = [(end, seed.motif.polygon(member)) for seed in seeds for end, member in enumerate(seed.motif.members)]
+        held = [geometry.inside(geometry.grown(own, 1.3), ballot.matches.poses[:, end, :2]) for end, own in ends]
+        yield from ballot.hypotheses(LEAST_SEED, barred=np.any(held, 0))
 
 
 def _repeats(seed: Seed, hypothesis: Hypothesis) -> bool:
-    """Whether a hypothesis joins the same two places as a seed, as another fit to a curved or symmetric thing does."""
-    there = geometry.moved(hypothesis.matrix, hypothesis.inliers)
+    """Whether a hypothesis joins a seed's two places, or one of them to a further copy, which `locate` will find."""
+    ends = hypothesis.inliers, geometry.moved(hypothesis.matrix, hypothesis.inliers)
     places = (geometry.moved(member.matrix, seed.motif.outline) for member in seed.motif.members)
-    return all(geometry.inside(*end).mean() > 0.5 for end in zip(places, (hypothesis.inliers, there), strict=True))
+    held = [geometry.inside(*end).mean() > 0.5 for end in zip(places, ends, strict=True)]
+    return all(held) or (any(held) and 4 * geometry.area(support_of(hypothesis)) > geometry.area(seed.motif.outline))

@@ -76,14 +76,13 @@ def _zones(layout: Layout) -> Iterator[tuple[float, Array]]:
         amount, text, core = (cv2.mean(plane[window], held)[0] * held.sum() / 255 for plane in (ink, letters, tall))
         at_edge = min(x, y, ink.shape[1] - x - across, ink.shape[0] - y - down) < height
         is_scrap = min(cv2.minAreaRect(hull)[1]) < SIZEABLE * height and (at_edge or not core)
-        is_scrap |= text > amount / 2 and core < amount / 2
         is_frame = held.sum() < SOLIDITY * cv2.contourArea(hull) or (across > FRAME * height and text > amount)
         if amount >= LEAST_INK * height**2 and not is_scrap and not is_frame:
             yield amount, geometry.hull((hull + geometry.rectangle(x0=0, y0=0, x1=1, y1=1)).reshape(-1, 2) * step - 0.5)
 
 
 def _maps(layout: Layout, step: int) -> tuple[Array, Array, Array]:
-    """Of each cell, from 0 to 255: ink of figures; letters; and ink that is too tall or too pale for letters."""
+    """Of each cell, from 0 to 255: ink of figures; letters; and components that are taller than letters."""
     sides, height = layout.boxes[:, 2:] / layout.height, layout.height / step
     foreign = ~layout.is_letter & (sides.max(1) > 0.5) & (layout.areas > 0)
     may_rule = (sides.min(1) < 1) | (sides.max(1) > FRAME)
@@ -93,8 +92,7 @@ def _maps(layout: Layout, step: int) -> tuple[Array, Array, Array]:
     letters, ruled, tall, small = (_coarse(coded == code, step) for code in range(1, 5))
     ink = np.maximum.reduce([_without_rules(ruled, height), tall, small])
     pale = _coarse(_pale(layout.contrast, coded), step) * (letters == 0)
-    pale = _without_rules(pale, height)
-    return np.maximum(ink, pale), letters, np.maximum(tall, pale)
+    return np.maximum(ink, _without_rules(pale, height)), letters, tall
 
 
 def _pale(contrast: Array, coded: Array) -> Array:

@@ -19,6 +19,7 @@ FEWEST_LETTERS, LETTER_SHARE = 40, 0.1  # in long lines, that make a picture a p
 LONG_LINE = 7  # components
 ALIKE_SHARE = 0.6  # components of which more have one size are icons or tiles, not letters
 USUAL_LETTERS = 130  # side by side, fill a page: the scale of one that has no text
+WORD = 2.2, 2.6  # a component that is this much wider than tall, and under so many heights, is a word run together
 DISPLAY = 2.0  # heights of the usual letter: a taller line is lettering, which may be a heading or a logo
 
 
@@ -56,6 +57,8 @@ class Layout:
             height = float(np.quantile(lines.height[lined], 0.5, weights=np.sqrt(areas[lined]), method="inverted_cdf"))
             crosswise = (others.height > 0) & (others.height < DISPLAY * height) & (others.count >= LONG_LINE - 2)
             is_letter = (lined & (lines.height < DISPLAY * height)) | crosswise
+            along, tall = boxes[:, [3, 2] if runs_down else [2, 3]].T
+            is_letter |= (along > WORD[0] * tall) & (tall < WORD[1] * height) & (tall > 0.8 * height)
         elif is_page(pixels):
             height, is_letter = math.sqrt(contrast.size) / USUAL_LETTERS, np.zeros_like(lined)
         else:

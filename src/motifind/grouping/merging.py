@@ -20,7 +20,7 @@ from motifind.options import Kind
 
 MEET = 0.5  # of the smaller outline, that lies in the larger
 PART = 0.22  # of the larger outline's area, from which the smaller is the same thing, partly seen
-LINKAGE = 0.25  # of the rarer motif's instances: fewer meetings may be mistakes, and would chain unrelated things
+LINKAGE = 0.18  # of the rarer motif's instances: fewer meetings may be mistakes, and would chain unrelated things
 OWN_SHAPE = 0.5  # of each other's area: between outlines so alike, an instance keeps the one that it was verified on
 OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
 APART, FILLED = 0.2, 0.55  # two parts lie side by side if they overlap less, and fill more of the whole, than this

@@ -15,6 +15,7 @@ from motifind.matching.ransac import Fit, Fits
 from motifind.partition.surprise import Voters, Votes, vote_on_matches
 
 TRIES = 48  # fits that may fail in one pair of pictures
+CROWDED = 0.6  # of the sought primitives' mean burstiness weight: a picture with less may be full of copies
 CONTEXT = 16.0  # pixels round a fit's inliers that belong to its support, in the picture that shows them smaller
 
 
@@ -30,16 +31,19 @@ class Ballot:
     def cast(cls, primitives: Encoded, voters: Voters, view: View, radius: float, own: bool = False) -> Self:
         """`voters` are the subimages that the primitives lie in. If they are the view's `own`, none matches itself."""
         others = view.primitives
-        matches = match_sets(primitives, others, radius)
+        if _mean_weight(others) < CROWDED * _mean_weight(primitives) and not view.page:
+            matches = match_sets(others, primitives, radius).reversed()  # many copies would crowd each other out
+        else:
+            matches = match_sets(primitives, others, radius)
         matches = matches.apart() if own else matches
         # The mean, since a thing that is bursty on one side only is a crowd of copies of it.
         weights = np.add(primitives.rarity[matches.first], others.rarity[matches.second], dtype=np.float32) / (2 * 255)
         matches = replace(matches, strength=matches.strength * weights)
         return cls(view, matches, vote_on_matches(voters, view.voters, matches))
 
-    def hypotheses(self, least: float, groups: Array | None = None) -> list[Hypothesis]:
+    def hypotheses(self, least: float, groups: Array | None = None, barred: Array | None = None) -> list[Hypothesis]:
         """Fits of `least` strength to the matches that have votes, best first. No fit spans two `groups` of matches."""
-        kept = self.votes.share > 0
+        kept = self.votes.share > 0 if barred is None else (self.votes.share > 0) & ~barred
         voted, clutter = self.matches[kept], float(self.matches.strength.sum())
         if voted.strength.sum() < least:
             return []
@@ -54,6 +58,10 @@ def support_of(hypothesis: Hypothesis) -> Array:
     coarser = min(geometry.magnification(hypothesis.matrix, hypothesis.inliers[0]), 1)
     size = median(hypothesis.fit.inliers.poses[:, 0, 2]) if hypothesis.fit else 0
     return geometry.padded(hypothesis.inliers, max(3 * size, CONTEXT / coarser))
+
+
+def _mean_weight(primitives: Encoded) -> float:
+    return float(primitives.rarity.sum() / max(len(primitives), 1))
 
 
 def _votes_round(fit: Fit, voted: Matches, support: Array) -> float:

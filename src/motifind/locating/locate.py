@@ -30,7 +30,7 @@ NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those t
 QUERY_WEIGHT = 0.5  # of the region's own ranks against a hit's, which asks with fewer primitives
 SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
 SAME_PLACE = 0.4  # of the smaller outline: two that overlap by more are one instance
-MISSES = 3  # hypotheses that may fail in one picture, whose weaker ones are then not looked at
+MISSES = 3  # hypotheses that may fail in one picture, and more in a crowd, before its weaker ones are dropped
 AT_ONCE = 48  # hypotheses that are measured together: more takes fewer calls, and more memory
 
 
@@ -63,7 +63,9 @@ class Located:
             for one in waiting:
                 if one.view in turns:
                     later.append(one)
-                elif misses[one.view] < MISSES and self._is_free(one.view, one.matrix, one.inliers):
+                elif misses[one.view] < MISSES + len(self.places.get(one.view, ())) // 4 and self._is_free(
+                    one.view, one.matrix, one.inliers
+                ):
                     turns[one.view] = one
             batch, waiting = list(turns.values()), later
             chunks = [batch[start : start + AT_ONCE] for start in range(0, len(batch), AT_ONCE)]

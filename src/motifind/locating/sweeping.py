@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,23 +16,32 @@ from motifind.locating.locate import Located, is_free
 from motifind.verification.verify import Match
 
 MODELS = 32  # instances that make a template
+TYPICAL = 0.35  # of the best one's agreement, that another needs: a look-alike in a template would let in its own kind
 PROPOSALS = 2  # places in a picture that are verified: more finds fainter marks, and gives chance more tries
-TRIAL, BATCH = 8, 128  # views in the first batch, and at most
+BATCH, TRIAL = 128, 2  # views at a time; and at first, in a larger collection, for each known instance
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
-CROWD = 8  # instances in one picture from which it is swept for more
+CROWD, CROWDED = (
+    8,
+    0.85,
+)  # a picture with so many hypotheses, and a mean burstiness weight below this, is swept for more
+ROUNDS = 3  # of that, each with the poses of the copies found so far
 MOST_COPIES = 5000
 
 
-def template_of(region: Region, matches: Sequence[Match]) -> Template | None:
-    """From the surest of `matches`. None if too few of them can be read."""
-    best = sorted(matches, key=lambda match: -match.log_odds)[:MODELS]
+def template_of(region: Region, matches: Sequence[Match], fewest: int = 2) -> Template | None:
+    """From those of `matches` whose pixels agree best. None if there are too few."""
+    shares = {match: match.alignment.share for match in matches if match.alignment}
+    best = sorted(shares, key=lambda match: -shares[match])[:MODELS]
+    best = [match for match in best if shares[match] > TYPICAL * shares[best[0]]]
     models = [(pixels, match.matrix) for match in best if (pixels := match.hypothesis.view.pixels())]
-    return Template(models, region.polygon) if len(models) > 1 else None
+    return Template(models, region.polygon) if len(models) >= fewest else None
 
 
 def sweep(located: Located, views: Sequence[View], runner: Runner) -> None:
     """Seek a region's template in those `views` that lack it, in their order, for as long as they keep showing it."""
-    waiting, size = (view for view in views if view not in located.places), TRIAL
+    waiting, size = (view for view in views if view not in located.places), BATCH
+    if len(views) > BATCH:
+        size = min(TRIAL * len(located.matches), BATCH)
     while located.region.template and (batch := list(itertools.islice(waiting, size))):
         found = runner.map(functools.partial(_proposed, located.region.template, located.region.polygon), batch)
         if len(located.verify(itertools.chain(*found))) < MIN_YIELD * len(batch):
@@ -42,14 +51,34 @@ def sweep(located: Located, views: Sequence[View], runner: Runner) -> None:
 
 def sweep_crowds(located: Located) -> None:
     """Copies that share a picture share its primitives too, so few each are left to find them by."""
-    by_view = defaultdict[View, list[Match]](list)
-    for match in located.matches:
-        by_view[match.hypothesis.view].append(match)
-    for view, matches in by_view.items():
-        if len(matches) >= CROWD and (pixels := view.pixels()) and (template := template_of(located.region, matches)):
-            maps = template.proposals(pixels, located.places[view], MOST_COPIES)
-            hypotheses = [Hypothesis(view, matrix) for matrix in _apart(maps, located.region.polygon, MOST_COPIES)]
-            located.verify(hypotheses, located.verifier_of(replace(located.region, template=template)))
+    for view, count in Counter(
+        one.view for one in (*located.refused, *(m.hypothesis for m in located.matches))
+    ).items():
+        if count < CROWD and not any(_is_bursty(view, place) for place in located.places.get(view, ())):
+            continue
+        if (
+            not (pixels := view.pixels() if _is_bursty(view, geometry.border(view.size), CROWDED) else None)
+            or pixels.page
+        ):
+            continue
+        located.verify([one for one in located.refused if one.view == view], located.verifier_of(located.region))
+        for _ in range(ROUNDS):
+            matches = [match for match in located.matches if match.hypothesis.view == view]
+            if not (template := template_of(located.region, matches, fewest=1)):
+                break
+            maps = _apart(
+                template.proposals(pixels, located.places[view], MOST_COPIES), located.region.polygon, MOST_COPIES
+            )
+            verifier = located.verifier_of(replace(located.region, template=template))
+            if 4 * len(located.verify([Hypothesis(view, matrix) for matrix in maps], verifier)) < len(matches):
+                break
+
+
+def _is_bursty(view: View, polygon: Array, weight: float = 0.5) -> bool:
+    """Whether the mean burstiness weight in a polygon is below `weight`."""
+    primitives = view.primitives
+    weights = primitives.rarity[geometry.inside(polygon, primitives.xy)]
+    return bool(weights.sum() < weight * 255 * len(weights))
 
 
 def _proposed(template: Template, polygon: Array, view: View) -> list[Hypothesis]:

@@ -47,6 +47,11 @@ class Matches:
         _changes(self.poses, self.mirrored, changes)
         return changes
 
+    def reversed(self) -> Self:
+        """From the second set to the first, in the order of the second."""
+        swapped = type(self)(self.second, self.first, self.poses[:, ::-1], self.mirrored, self.strength)
+        return swapped[np.argsort(self.second, kind="stable")]
+
     def apart(self) -> Self:
         """Of matches within one picture, those between different places."""
         a, b = self.poses.transpose(1, 2, 0)

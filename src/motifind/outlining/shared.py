@@ -73,6 +73,4 @@ def _figure(views: Sequence[AlignedView], outline: Array) -> Array | None:
         for figure in view.page.figures if view.page else ():
             if geometry.covered(place, figure.polygon) > IN_FIGURE and geometry.plausible(back, figure.polygon):
                 found.append(geometry.moved(back, figure.polygon))
-    if 2 * len(found) < len(views):
-        return None
-    return np.asarray(sorted(found, key=geometry.area)[len(found) // 3])
+    return np.asarray(sorted(found, key=geometry.area)[len(found) // 3]) if found else None

@@ -16,7 +16,7 @@ SIDE, REACH = 200, 2.4  # canvas pixels across the area searched, and its size o
 SIGNIFICANT = 3.0  # times the variance that chance leaves in the mean detail, which a stroke's neighbourhood exceeds
 GAP = 0.1  # of the known outline's size: strokes this near to the mark belong to it
 SMALLEST = 12  # canvas pixels of a stroke
-HALO = 2.5  # canvas pixels by which a stroke's detail reaches beyond it
+HALO = 1.5  # canvas pixels by which a stroke's detail reaches beyond it
 
 
 def stroke_outline(views: Sequence[AlignedView], outline: Array) -> Array:

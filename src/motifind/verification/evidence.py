@@ -19,6 +19,7 @@ from motifind.verification.guided import GuidedMatcher
 CORNER = 0.4  # of a region: a fit that spans less is too rough for the rest, and is first made exact where it holds
 # An alignment is given up at so many agreeing windows, in its first round and later. More loses faint instances.
 FLOORS = 2.0, 3.5
+CHANCE_WINDOWS = 5  # that unrelated pictures may agree on
 DRAWN = 0.05  # the kinship of two things that are drawn in one manner
 
 Evidence = dict[str, Array]
@@ -41,9 +42,9 @@ class Measured:
         found = matcher.partners(matrices, centres, np.array([h.view.size for h in hypotheses]), hits)
         cover = coverage(matcher.places, region.weights[matcher.order], found.likeness, found.shown)
         facts = np.array([(h.strength, h.clutter, h.votes, h.relayed, h.background) for h in hypotheses])
-        (strength, clutter, votes, relayed, background), (present, distinct, kinship) = facts.T, found.facts.T
+        (strength, clutter, votes, relayed, background), (present, distinct, kinship, inside) = facts.T, found.facts.T
         hollow = (cover.expected - cover.middle).clip(0) / np.sqrt(cover.expected + 0.2)
-        whole, sizes = region.weights.sum() + 1e-6, np.array([len(hit) + 1 for hit in hits])
+        sizes = np.array([len(hit) + 1 for hit in hits])
         share, drawn = (
             np.log(cover.agreeing / (np.minimum(cover.possible, present) + 5) + 0.005),
             (kinship / DRAWN).clip(0, 2),
@@ -52,7 +53,7 @@ class Measured:
         evidence = {
             # What proposed it
             "strength": np.log(np.maximum(np.maximum(strength, relayed), 0.7)),
-            "clutter": np.log1p(clutter),
+            "clutter": np.log1p(clutter.clip(0, 150)),
             "voted": np.isfinite(votes) * 1.0,
             "votes": np.log1p(np.nan_to_num(votes)),
             "relayed": (relayed > 0) * 1.0,
@@ -64,7 +65,7 @@ class Measured:
             # How much could agree, and how much does, and where
             "possible": possible,
             "present": np.log1p(present),
-            "visible": np.log(np.clip(2 * np.maximum(cover.possible / whole, present / sizes), 0.01, 1)),
+            "visible": np.log(np.clip(2 * np.maximum(inside, present / sizes), 0.01, 1)),
             "cells": np.log1p(cover.cells),
             "patchy": np.log((cover.even_cells + 2) / (cover.cells + 2)).clip(0),
             "offset": cover.offset,
@@ -91,10 +92,11 @@ def aligned(region: Region, target: Target, hypothesis: Hypothesis, pixels: Pyra
     return target.align(pixels, matrix, FLOORS)
 
 
-def of_pixels(alignment: Alignment) -> dict[str, float]:
+def of_pixels(region: Region, alignment: Alignment) -> dict[str, float]:
     """The evidence of one alignment."""
     return {
-        "windows": math.log1p(alignment.score),
+        "support": float(region.is_support),
+        "windows": math.sqrt(min(max(alignment.score - CHANCE_WINDOWS, 0), 40)),
         "correlation": math.sqrt(alignment.share),
         "extent": min(alignment.extent, 1),
         "hole": math.log((alignment.share + 0.02) / (min(alignment.middle, alignment.share) + 0.02)),

@@ -35,9 +35,10 @@ class Partners(NamedTuple):
     shared: Array
     """The likeness of each of the hits' own primitives in turn."""
     facts: Array
-    """For each hit: its primitives in the frame; their mean burstiness weight; and its kinship.
+    """For each hit: its primitives in the frame; their mean burstiness weight; its kinship; and the share of the
+    region's primitives that fall inside its picture.
 
-    That is the mean cosine between the descriptors in its middle and all the region's, wherever they lie. Descriptors
+    Kinship is the mean cosine between the descriptors in its middle and all the region's, wherever they lie. Descriptors
     average to nothing over photographs. So it is about 0 unless both are drawn in one manner, such as dark strokes on
     a plain ground, for which it is about 0.07. The half that a mirror negates is left out.
     """
@@ -67,7 +68,7 @@ class GuidedMatcher:
         backs, joined = np.linalg.inv(matrices), hits[0] if len(hits) == 1 else Encoded.joined(hits)
         starts, shape = np.cumsum([0, *map(len, hits)]), (len(hits), len(self._codes))
         likeness, shared = np.zeros(shape, np.float32), np.zeros(len(joined), np.float32)
-        found = Partners(likeness, np.empty(shape, bool), shared, np.zeros((len(hits), 3)))
+        found = Partners(likeness, np.empty(shape, bool), shared, np.zeros((len(hits), 4)))
         if len(self._codes):
             _seek(
                 self._table, self._above, self._codes, self._manner, UNLIKE * code_unit(self._codes.shape[1]) ** 2,
@@ -102,7 +103,7 @@ def _seek(
             facts[hit, 2] += places[6, n] * _product(manner, codes[row])
             central += places[6, n]
         facts[hit, 2] /= central
-        _mark_shown(own, matrices[hit], sizes[hit, 0], sizes[hit, 1], FINEST * shrink, shown[hit])
+        facts[hit, 3] = _mark_shown(own, matrices[hit], sizes[hit, 0], sizes[hit, 1], FINEST * shrink, shown[hit])
 
 
 def _product(manner: Array, code: Array) -> np.float32:
@@ -112,11 +113,14 @@ def _product(manner: Array, code: Array) -> np.float32:
     return total
 
 
-def _mark_shown(own: Array, matrix: Array, width: int, height: int, finest: float, shown: Array) -> None:
+def _mark_shown(own: Array, matrix: Array, width: int, height: int, finest: float, shown: Array) -> float:
+    inside = 0
     a, b, c, d, e, f = matrix[0, 0], matrix[0, 1], matrix[0, 2], matrix[1, 0], matrix[1, 1], matrix[1, 2]
     for m in range(len(shown)):
         x, y = a * own[0, m] + b * own[1, m] + c, d * own[0, m] + e * own[1, m] + f
-        shown[m] = (x > 0) & (y > 0) & (x < width) & (y < height) & (own[2, m] > finest)
+        within = (x > 0) & (y > 0) & (x < width) & (y < height)
+        shown[m], inside = within & (own[2, m] > finest), inside + within
+    return inside / len(shown)
 
 
 def _taken_back(poses: Array, back: Array, to_box: Array, places: Array) -> int:

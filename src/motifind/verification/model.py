@@ -13,38 +13,36 @@ from motifind.hypotheses.regions import Hypothesis, Region
 
 Factor = Mapping[str, float]
 """A logistic model: a coefficient for each measurement, and the "bias"."""
+Evidence = Mapping[str, Array | float]
 STORED = Path(__file__).with_name("model.json")
 
 
 @dataclass(frozen=True)
 class Model:
-    """A stage of evidence multiplies the probabilities of its factors, and hands its log odds to the next stage.
+    """A hypothesis is a match if several things all hold, and each has a logistic factor of its own.
 
     So one factor can ask whether the agreement is beyond chance, and another whether it is of the whole thing: no
-    amount of the first makes up for a lack of the second.
+    amount of the first makes up for a lack of the second. A later stage of evidence revises the factors.
     """
 
-    stages: Mapping[str, Sequence[Factor]]
+    stages: Mapping[str, Mapping[str, Factor]]
     threshold: float
     """The log odds from which a hypothesis is a match."""
     hopeless: float
     """The log odds by primitives below which pixels are not compared."""
 
-    def log_odds(
-        self, stage: str, evidence: Mapping[str, Array | float], region: Region, hypotheses: Sequence[Hypothesis]
-    ) -> Array:
-        """Of the `hypotheses` about a `region`. Only the script that fits the model looks at those two."""
-        return combined([_linear(factor, evidence) for factor in self.stages[stage]])
+    def factors(self, stage: str, evidence: Evidence, region: Region, hypotheses: Sequence[Hypothesis]) -> Evidence:
+        """The log odds of each, for some `hypotheses` about a `region`. Only the script that fits looks at those."""
+        return {name: linear(factor, evidence) for name, factor in self.stages[stage].items()}
 
 
-def combined(log_odds: Sequence[Array]) -> Array:
+def combined(*log_odds: Array | float) -> Array:
     """The log odds that several independent things all hold."""
-    if len(log_odds) == 1:
-        return log_odds[0]
-    return np.asarray(-np.log(np.expm1(sum(np.logaddexp(0, -own.clip(-30, 30)) for own in log_odds))))
+    return np.asarray(-np.log(np.expm1(np.logaddexp(0, -np.clip(log_odds, -30, 30)).sum(0))))
 
 
-def _linear(factor: Factor, evidence: Mapping[str, Array | float]) -> Array:
+def linear(factor: Factor, evidence: Evidence) -> Array:
+    """The log odds of one factor."""
     return np.asarray(sum(weight * (1 if name == "bias" else evidence[name]) for name, weight in factor.items()))
 
 

@@ -12,7 +12,7 @@ from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.matching.alignment import Alignment
 from motifind.verification import evidence
 from motifind.verification.guided import GuidedMatcher
-from motifind.verification.model import Model, combined, fitted
+from motifind.verification.model import Evidence, Model, combined, fitted
 
 PERSPECTIVE_INLIERS = 16  # from which inliers alone fit a homography: fewer bends outlines by noise
 
@@ -51,22 +51,28 @@ class Verifier:
         if not hypotheses:
             return []
         measured = evidence.Measured.of(self.region, self._matcher, hypotheses)
-        odds = self._model.log_odds("primitives", measured.evidence, self.region, hypotheses)
-        odds = combined([odds, np.array([hypothesis.premise for hypothesis in hypotheses])]).tolist()
-        return [self._judged(*each) for each in zip(hypotheses, odds, measured.shared, strict=True)]
+        factors = self._model.factors("primitives", measured.evidence, self.region, hypotheses)
+        odds = combined(*factors.values(), np.array([hypothesis.premise for hypothesis in hypotheses])).tolist()
+        rows = np.transpose(list(factors.values())).tolist()
+        return [
+            self._judged(hypothesis, log_odds, dict(zip(factors, row, strict=True)), shared)
+            for hypothesis, log_odds, row, shared in zip(hypotheses, odds, rows, measured.shared, strict=True)
+        ]
 
-    def _judged(self, hypothesis: Hypothesis, log_odds: float, shared: Array) -> Match | None:
+    def _judged(self, hypothesis: Hypothesis, log_odds: float, factors: Evidence, shared: Array) -> Match | None:
         region, model, matrix, alignment = self.region, self._model, hypothesis.matrix, None
-        has_hope = log_odds > model.hopeless or not len(hypothesis.inliers)
+        has_hope = log_odds > model.hopeless or region.is_support or not hypothesis.fit
         if region.target and has_hope and (pixels := hypothesis.view.pixels()):
             alignment = evidence.aligned(region, region.target, hypothesis, pixels)
-            found = {"primitives": log_odds} | evidence.of_pixels(alignment)
-            matrix, log_odds = alignment.matrix, float(model.log_odds("pixels", found, region, [hypothesis]))
+            factors = model.factors(
+                "pixels", {**factors, **evidence.of_pixels(region, alignment)}, region, [hypothesis]
+            )
+            matrix, log_odds = alignment.matrix, float(combined(*factors.values(), hypothesis.premise))
             if region.template:
                 lead, placed = region.template.judged(pixels, matrix)
                 found = {"pixels": log_odds, "lead": math.log1p(max(lead, 0))}
                 matrix = matrix if log_odds >= model.threshold else placed
-                log_odds = float(model.log_odds("template", found, region, [hypothesis]))
+                log_odds = float(combined(*model.factors("template", found, region, [hypothesis]).values()))
         if log_odds < model.threshold or not geometry.plausible(matrix, region.polygon):
             return None
         matrix = matrix if alignment else _in_perspective(hypothesis, region.polygon)
