@@ -16,13 +16,12 @@ FONTS = cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_COMP
 def composed_suites() -> dict[str, Callable[[], dict]]:
     """By name, what makes each suite."""
     makers = {"seals": seals, "frames": frames, "covers": covers, "unstamped": unstamped, "passages": passages}
-    makers |= {"walls": walls}
     return {f"composed-{name}": functools.partial(_suite, make) for name, make in makers.items()}
 
 
 def _suite(make: Callable[[Random], list[dict]]) -> dict:
     sets = [dict(enumerate(make(np.random.default_rng(seed)))) for seed in range(100, 106)]
-    return {"sets": sets, "complete": make is walls, "most": 1500}
+    return {"sets": sets, "complete": False, "most": 1500}
 
 
 def seals(rng: Random) -> list[dict]:
@@ -91,21 +90,6 @@ def passages(rng: Random) -> list[dict]:
             )
             marks = [{"label": f"passage {n}.{k}", "polygon": own} for k, own in enumerate(corners)]
             found.append({"pixels": cv2.warpAffine(page, matrix, (700, 900), borderValue=(250,) * 3), "marks": marks})
-    return found
-
-
-def walls(rng: Random) -> list[dict]:
-    """Different walls of one bond, or different floors of one tile."""
-    found, width, height, colour = [], int(rng.integers(24, 60)), int(rng.integers(16, 36)), rng.uniform(50, 160, 3)
-    for _ in range(5):
-        wall = np.full((360, 480, 3), 205, np.float32)
-        for row, y in enumerate(range(-int(rng.integers(height)), 360, height)):
-            for x in range(-width - width // 2 * (row % 2), 480, width):
-                cv2.rectangle(
-                    wall, (x, y), (x + width - 5, y + height - 5), (colour * rng.uniform(0.7, 1.3)).tolist(), -1
-                )
-        noisy = cv2.GaussianBlur(wall + rng.normal(0, 6, (360, 480, 1)), (0, 0), 0.8)
-        found.append({"pixels": noisy.clip(0, 255).astype(np.uint8), "marks": []})
     return found
 
 

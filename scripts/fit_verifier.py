@@ -85,6 +85,8 @@ def fit(suites: dict[str, Samples], dropped: tuple[str, ...] = ()) -> dict:
         stages[stage] = dict(zip(named, fit_stage(factors, chosen, right[has], weights[has]), strict=True))
         evidence = through(stage, stages[stage], evidence)
         final[has] = evidence[stage][has]
+        if stage == "pixels":
+            evidence["pixels"] = evidence["pixels"].clip(0)  # as `verify` does
     threshold = np.quantile(final[~right], 1 - FALSE_ALARMS, weights=weights[~right], method="inverted_cdf")
     hopeless = np.quantile(
         evidence["primitives"][(evidence["pixels"] >= threshold) & (evidence["support"] == 0)], MISSED

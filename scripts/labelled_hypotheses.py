@@ -147,7 +147,7 @@ def _discovered(marks: dict, complete: bool, most: int, rng: np.random.Generator
     for n, query in enumerate(itertools.islice(queries, 200)):
         if len(rows) < most:
             oracle = _oracle(truth, complete, query.view, query.label)
-            _locate(oracle, query.polygon, retrievers[n // 3 % len(retrievers)], sweeps=n % 5 == 0)
+            _locate(oracle, query.polygon, retrievers[n // 3 % len(retrievers)], sweeps=n % 4 == 0)
             rows += list(oracle.rows.values())[:: len(oracle.rows) // 80 + 1]
     return rows
 
@@ -202,8 +202,8 @@ def _locate(
         located.verifier.verify([Hypothesis(one.view, one.matrix, one.inliers) for one in raised[::6]])
     if sweeps and matches:
         sweep_crowds(located)
-        if is_overlay(Motif.of(oracle.source, polygon, map(Member.of, matches))):
-            swept = Located(replace(region, template=template_of(region, matches[::2], 1)), model=oracle)
+        if is_overlay(Motif.of(oracle.source, polygon, map(Member.of, matches))) and len(matches) > 4:
+            swept = Located(replace(region, template=template_of(region, matches[::2])), model=oracle)
             swept.places.update({oracle.source: [polygon]} | {m.hypothesis.view: [] for m in matches[::2]})
             swept.verify(replace(one) for one in raised[:60] if one.view not in swept.places)
             sweep(swept, retriever.views[:100], SERIAL)

@@ -26,6 +26,7 @@ from motifind.verification.model import fitted
 COMPARED = 7  # instances that are compared with the exemplar to draw the outline
 SAME_OUTLINE = 0.7  # intersection over union: an outline that changes more is located again
 ROUNDS = 2  # of expansion. Seeds that are left unexplained carry it on
+GAINED = 1.3  # times as many instances give a better template, which is swept again
 RIGID = 0.04  # how far the maps of a graphic that was laid over its pictures stray from a similarity
 FOUNDING = 0.5  # log odds beyond the threshold, for each factor of e in the number of pictures beyond eight
 BEYOND = 1.5  # times the part on which instances agree, that the outline of a solid thing may reach
@@ -126,10 +127,10 @@ class Growth:
             shown = filter(None, map(_aligned, sorted(motif.members, key=lambda member: -member.log_odds)[:MODELS]))
             strokes = stroke_outline(list(shown), motif.outline)
             motif.outline = geometry.intersection(strokes, motif.outline) if motif.exemplar.page else strokes
-            if geometry.iou(motif.outline, region.polygon) > SAME_OUTLINE:
+            is_same = geometry.iou(motif.outline, region.polygon) > SAME_OUTLINE
+            if is_same and len(again.matches) < GAINED * len(located.matches):
                 break
-            located = again
-            located.region = located_at(motif).region
+            again.ranks, again.region, located = located.ranks, region if is_same else located_at(motif).region, again
         return motif
 
 

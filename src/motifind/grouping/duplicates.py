@@ -6,26 +6,29 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
 from motifind.grouping.motifs import Member, Motif
-from motifind.hypotheses.regions import Hypothesis, Region
+from motifind.hypotheses.regions import BUDGET, Hypothesis, Region
 from motifind.hypotheses.views import View
+from motifind.matching.canvas import Canvas
 from motifind.matching.ransac import Fit
 from motifind.options import Kind
 from motifind.retrieval.inverted import Effort, InvertedFile
 from motifind.retrieval.sightings import sightings
 from motifind.verification.guided import GuidedMatcher
-from motifind.verification.verify import Verifier
+from motifind.verification.verify import Match, Verifier
 
 GLANCE = Effort(neighbours=8, probes=2, sign_changes=14, radius=0.75, nearest_stranger=0.15)
 ASKED, AMONG = 64, 400  # primitives with which a picture asks for its copies, spread over so many of its best
 LEAST = 4.0  # the strength of a fit to a copy
 SHARED_FRAME = 0.7  # of each picture, that the other has in view
-SAME = 0.6  # the share of the detail that agrees between copies
+SAME = 0.7  # the share of the detail, and of the variance of the tones, that agrees between copies
+THUMBNAIL = 40  # pixels across
 PARTNER = 0.3  # the likeness from which a primitive is in both
 CELLS, CHANGED = 8, 0.2  # along a side; and the share of the usual partners below which a cell shows something new
 
@@ -140,8 +143,17 @@ def _as_copy(link: Link) -> Member | None:
     [match] = Verifier(Region.within(view.primitives, frame, view.pixels())).verify([hypothesis])
     if not match:
         return None
-    partnered = np.count_nonzero(match.shared > PARTNER) / min(len(view.primitives), len(match.shared), 700)
-    return Member.of(match) if min(match.alignment.share if match.alignment else 1, 2 * partnered) >= SAME else None
+    partnered = np.count_nonzero(match.shared > PARTNER) / min(len(view.primitives), len(match.shared), BUDGET)
+    agreement = min(match.alignment.share, _tone(view, match, frame)) if match.alignment else 1
+    return Member.of(match) if min(agreement, 2 * partnered) >= SAME else None
+
+
+def _tone(view: View, match: Match, frame: Array) -> float:
+    """The squared correlation of two pictures' thumbnails, which tells one logo on other grounds from a copy."""
+    canvas, pixels = Canvas.around(frame, [np.eye(3)], THUMBNAIL, 0), (view.pixels(), match.hypothesis.view.pixels())
+    shown = (canvas.warp(own, matrix)[0] for own, matrix in zip(pixels, (np.eye(3), match.matrix), strict=True) if own)
+    first, second = (cv2.cvtColor(own, cv2.COLOR_RGB2GRAY) for own in shown)
+    return max(float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED).item()), 0) ** 2
 
 
 def _unite(groups: dict[View, Motif], view: View, copy: Member) -> None:
