@@ -16,6 +16,7 @@ FONTS = cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_COMP
 def composed_suites() -> dict[str, Callable[[], dict]]:
     """By name, what makes each suite."""
     makers = {"seals": seals, "frames": frames, "covers": covers, "unstamped": unstamped, "passages": passages}
+    makers |= {"icons": icons}
     return {f"composed-{name}": functools.partial(_suite, make) for name, make in makers.items()}
 
 
@@ -90,6 +91,25 @@ def passages(rng: Random) -> list[dict]:
             )
             marks = [{"label": f"passage {n}.{k}", "polygon": own} for k, own in enumerate(corners)]
             found.append({"pixels": cv2.warpAffine(page, matrix, (700, 900), borderValue=(250,) * 3), "marks": marks})
+    return found
+
+
+def icons(rng: Random) -> list[dict]:
+    """Small, flat drawings in round or square badges, several to a screen."""
+    badges, found = [], []
+    for _ in range(5):
+        badge, colour = np.full((128, 128, 3), 250, np.uint8), rng.uniform(20, 200, 3).tolist()
+        cv2.circle(badge, (64, 64), 62 if rng.random() < 0.5 else 75, colour, -1, cv2.LINE_AA)
+        cv2.fillPoly(badge, [rng.uniform(24, 104, (7, 2)).astype(np.int32)], (255, 255, 255), cv2.LINE_AA)
+        badges.append(cv2.resize(badge, (side := int(rng.integers(24, 72)), side), interpolation=cv2.INTER_AREA))
+    for _ in range(8):
+        screen, marks = np.full((300, 480, 3), 250, np.uint8), []
+        for slot, n in enumerate(rng.permutation(5)[:3]):
+            x, y, side = 20 + 150 * slot + rng.integers(60), rng.integers(20, 200), len(badges[n])
+            screen[y : y + side, x : x + side] = badges[n]
+            marks.append({"label": f"icon {n}", "polygon": np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * side + (x, y)})
+        cv2.putText(screen, f"{word(rng, 7)} {word(rng, 9)}", (20, 290), FONTS[0], 0.6, (30, 30, 30), 1, cv2.LINE_AA)
+        found.append({"pixels": screen, "marks": marks})
     return found
 
 

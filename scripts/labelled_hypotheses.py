@@ -56,8 +56,15 @@ class Oracle(Model):
                 self.rows[one] = dict.fromkeys(LATER, np.nan) | {"right": self._is_right(region, one)}
             wanted = evidence if stage == "primitives" else evidence.keys() & LATER
             self.rows[one] |= {name: float(np.ravel(evidence[name])[n]) for name in wanted}
+            if stage == "template" and not self.rows[one]["right"] and self._is_claimed(region, one):
+                self.rows[one]["lead"] = np.nan
         odds = np.array([5.0 if self.rows[one]["right"] == 1 else -5.0 for one in hypotheses])
         return {"labels": odds if stage == "primitives" else odds[0]}
+
+    def _is_claimed(self, region: Region, one: Hypothesis) -> bool:
+        """Whether it lands on another mark, whose own pattern will win the place."""
+        place = geometry.moved(one.matrix, region.polygon)
+        return any(geometry.overlap(place, own) > 0.5 for _, own in self.truth[one.view])
 
     def _is_right(self, region: Region, one: Hypothesis) -> float:
         """1, 0, or NaN where the labels do not tell. A mark with no outline is anywhere in its picture."""

@@ -73,7 +73,7 @@ class Measured:
             # Any two drawings, or passages of text, agree a little, so more is asked of them
             "drawn": drawn,
             "drawn_shortfall": drawn * shortfall,
-            "drawn_small": drawn * (np.log(245) - possible).clip(0),
+            "drawn_small": drawn * (np.log(245) - possible).clip(0) * (np.log(0.75) - share).clip(0, 1),
             "bursty_shortfall": (1 - distinct) * shortfall,
             "rival": (hollow - 0.5).clip(0) * (drawn - 0.4).clip(0, 1),
         }
