@@ -16,7 +16,7 @@ Box = tuple[float, float, float, float]
 
 COLUMNS = (
     "image", "page", "time", "source", "width", "height", "category", "name", "score", "mirrored",
-    "x0", "y0", "x1", "y1", "polygon", "kind",
+    "x0", "y0", "x1", "y1", "polygon", "kind", "side",
 )  # fmt: skip
 
 

@@ -64,7 +64,7 @@ def discover(
     require(not published or chosen == DEFAULT, OWN_FEATURES)
     rules = rules_of(scope, min_images, ignore, chosen.loaded(), seed)
     selection, others = Selection.of(kind, min_score, min_size), gather(against)
-    two_sided = bool(others[0] or others[1])
+    two_sided = not isinstance(against, tuple) or bool(against)
     require(published or constants is None, "The paper's constants apply only with the method 'paper'.")
     require(
         not published or (rules == Rules() and selection == Selection() and not cluster and not two_sided),

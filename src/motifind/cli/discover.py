@@ -81,11 +81,11 @@ def discover(
         else:
             found = motifind.Index(index, **means).discover(progress=progress, **rules)
     output.warn_skipped(found.skipped)
-    output.deliver(found, lambda: _summarise(found), out, as_json, workers, export)
+    output.deliver(found, lambda: _summarise(found, kind is None), out, as_json, workers, export)
 
 
-def _summarise(found: "motifind.Discovery") -> None:
-    """The patterns of the first kind that there is, and the counts of the others."""
+def _summarise(found: "motifind.Discovery", folded: bool) -> None:
+    """If `folded`, only the patterns of the first kind that there is, and the counts of the others."""
     from motifind.report.page import counted, namer
 
     print(f"{counted(len(found.patterns), 'pattern')} in {counted(len(found.pictures), 'picture')}.")
@@ -99,11 +99,16 @@ def _summarise(found: "motifind.Discovery") -> None:
             len(p.instances),
             len({i.picture for i in p.instances}),
             f"{p.score:.2f}",
-            name(p.instances[0].picture),
+            " = ".join(name(i.picture) for i in _examples(p)),
         )
         for p in found.patterns
-        if p.kind is found.patterns[0].kind
+        if not folded or p.kind is found.patterns[0].kind
     ]
     output.table(("Pattern", "Kind", "Instances", "Pictures", "Score", "Example"), rows, len(rows))
-    for kind, count in list(counts.items())[1:]:
+    for kind, count in list(counts.items())[1:] if folded else ():
         print(f"Also {counted(count, f'{kind.value} pattern')}; --kind {kind.value} lists them.")
+
+
+def _examples(pattern: "motifind.Pattern") -> list["motifind.Instance"]:
+    """The exemplar; or, of two sides, the best instance on each."""
+    return sorted({i.side: i for i in pattern.instances[::-1]}.values(), key=lambda i: i.side == "against")

@@ -100,7 +100,7 @@ def seeds_of(pair: Pair, model: Model | None = None) -> list[Seed]:
 
 
 def _hypotheses(pair: Pair, seeds: Sequence[Seed]) -> Iterator[Hypothesis]:
-    """On pages each rests on one figure, or on none: neighbours and chance letters would bend it.
+    """On pages each rests on one figure or block of text: neighbours and chance letters would bend it.
 
     `seeds` are those that the caller has made of them so far.
     """
@@ -115,7 +115,7 @@ def _hypotheses(pair: Pair, seeds: Sequence[Seed]) -> Iterator[Hypothesis]:
     found = ballot.hypotheses(LEAST_SEED)
     if found and (first.page or second.page):
         here, there = (
-            view.page.figure_at(ballot.matches.poses[:, end, :2]) + 1 if view.page else 0
+            view.page.part_at(ballot.matches.poses[:, end, :2]) if view.page else 0
             for end, view in enumerate((first, second))
         )
         found = ballot.hypotheses(LEAST_SEED, np.asarray(here * 2**16 + there))

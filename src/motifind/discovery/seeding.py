@@ -54,7 +54,7 @@ class Seeding:
                     seeds.remove(cluster[0])
                     if motif:
                         self._motifs.append(motif)
-                        self._claims.add(motif, motif.members)
+                        self._claims.add(motif, motif.whole_members())
                     else:
                         self._barren.add(cluster[0].motif, cluster[0].motif.members)
 

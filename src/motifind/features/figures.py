@@ -22,6 +22,7 @@ RULE, FRAME = 10, 30  # a thin, straight line this long is a rule, in a componen
 JOIN = 0.7  # pieces this near are one figure: more mends broken stamps, and joins neighbours
 SMALLEST = 1.6, 2.6  # a figure's shorter and longer side
 SIZEABLE = 4.0  # a figure with a shorter side must have one piece that is taller than letters, and keep off the edge
+BLOCK = 3, 3  # letters this near are one block of text
 LEAST_INK = 1.2  # in square heights
 
 
@@ -52,6 +53,15 @@ class Page:
             if all(geometry.covered(polygon, other.polygon) < 0.7 for other in figures):
                 figures.append(_figure(layout, pixels, polygon, geometry.inside(polygon, middles)))
         return cls(tuple(figures), middles[layout.is_letter].astype(np.float32), layout.height)
+
+    def part_at(self, points: Array) -> Array:
+        """For each point, a number that is equal within a figure or a block of text, and 0 on bare paper."""
+        cells = (np.vstack([points, self.letters]) / self.letter_height).astype(int).clip(0)
+        text = np.zeros(cells.max(0, initial=0)[::-1] + 1, np.uint8)
+        text[tuple(cells[len(points) :, ::-1].T)] = 1
+        blocks = cv2.connectedComponents(cv2.dilate(text, np.ones(BLOCK, np.uint8)))[1]
+        figures, block = self.figure_at(points), blocks[tuple(cells[: len(points), ::-1].T)]
+        return np.where(figures < 0, (block + len(self.figures)) * (block > 0), figures + 1)
 
     def figure_at(self, points: Array) -> Array:
         """For each point, the number of the smallest figure that holds it, or -1."""

@@ -29,7 +29,7 @@ class Claims:
     def __init__(self, motifs: Iterable[Motif] = ()) -> None:
         self._claims = defaultdict[View, list[Claim]](list)
         for motif in motifs:
-            self.add(motif, motif.members)
+            self.add(motif, motif.whole_members())
 
     def add(self, motif: Motif, members: Iterable[Member]) -> None:
         grown = geometry.grown(motif.outline, MARGIN)

@@ -21,7 +21,8 @@ from motifind.options import Kind
 MEET = 0.5  # of the smaller outline, that lies in the larger
 PART = 0.22  # of the larger outline's area, from which the smaller is the same thing, partly seen
 LINKAGE = 0.18  # of the rarer motif's instances: fewer meetings may be mistakes, and would chain unrelated things
-OWN_SHAPE = 0.5  # of each other's area: between outlines so alike, an instance keeps the one that it was verified on
+ALIKE = 0.5  # of each other's area, from which two outlines are of one thing
+OUTBID = 3.0  # log odds
 OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
 APART, FILLED = 0.2, 0.55  # two parts lie side by side if they overlap less, and fill more of the whole, than this
 MAJORITY = 1.3  # times as many pictures that a smaller outline must fit, to be the one to keep
@@ -48,7 +49,7 @@ def merged(motifs: Sequence[Motif], copies: Copies) -> list[Motif]:
     kept = [motif for motif in motifs if not _is_arrangement(motif, parts[motif])]
     while (joined := _joined(kept, overlaps, copies)) is not None:
         kept, overlaps = joined, _overlaps(joined)
-    return _without_details(kept, overlaps)
+    return _without_losers(_without_details(kept, overlaps), overlaps)
 
 
 def _overlaps(motifs: Sequence[Motif]) -> Overlaps:
@@ -80,21 +81,26 @@ def _joined(motifs: Sequence[Motif], overlaps: Overlaps, copies: Copies) -> list
     for a, b in {tuple(sorted(pair, key=motifs.index)): None for pair in overlaps if alive.keys() >= set(pair)}:
         met = [(o.outer, o.inner, o.share) for o in overlaps.get((a, b), ())]
         met += [(o.inner, o.outer, 1 / max(o.share, 1e-9)) for o in overlaps.get((b, a), ())]
-        met = [meeting for meeting in met if PART < meeting[2] < 1 / PART]
+        met = [meeting for meeting in met if PART < meeting[2] < 1 / PART and not _is_dispute(*meeting)]
         linkage = len(met) / min(len(a.members), len(b.members))
         if linkage >= LINKAGE and (a.kind is b.kind or Kind.TEXT not in (a.kind, b.kind)):
             links.append((linkage * math.sqrt(len(met)), a, b, met))
     touched = set[Motif]()
     for _, a, b, met in sorted(links, key=lambda link: -link[0]):
         share = median([meeting[2] for meeting in met])
-        if touched.isdisjoint((a, b)) and (a.kind is b.kind or OWN_SHAPE < share < 1 / OWN_SHAPE):
+        if touched.isdisjoint((a, b)) and (a.kind is b.kind or ALIKE < share < 1 / ALIKE):
             touched |= {a, b}
             own, theirs, _ = max(met, key=lambda meeting: min(meeting[0].log_odds, meeting[1].log_odds))
             if _prevails(b, a, share, copies):
                 a, b, own, theirs, share = b, a, theirs, own, 1 / share
-            _absorb(a, b, geometry.inverse(theirs.matrix) @ own.matrix, OWN_SHAPE < share < 1 / OWN_SHAPE)
+            _absorb(a, b, geometry.inverse(theirs.matrix) @ own.matrix)
             del alive[b]
     return list(alive) if touched else None
+
+
+def _is_dispute(first: Member, second: Member, share: float) -> bool:
+    """Whether two motifs claim one place, and one is far surer: the other has taken a look-alike for its own."""
+    return ALIKE < share < 1 / ALIKE and abs(first.log_odds - second.log_odds) > OUTBID
 
 
 def _prevails(motif: Motif, other: Motif, share: float, copies: Copies) -> bool:
@@ -106,7 +112,7 @@ def _prevails(motif: Motif, other: Motif, share: float, copies: Copies) -> bool:
     return bool(own * MAJORITY ** math.tanh(3 * math.log(share)) > theirs)
 
 
-def _absorb(keeper: Motif, other: Motif, bridge: Array, keep_shapes: bool) -> None:
+def _absorb(keeper: Motif, other: Motif, bridge: Array) -> None:
     """Give `keeper` the members of `other` in new places. The `bridge` leads from its exemplar to the other's."""
     keeper.number = min(filter(None, (keeper.number, other.number)), default=None)
     places, anchor = keeper.places(), geometry.centre(geometry.moved(geometry.inverse(bridge), other.outline))
@@ -122,11 +128,11 @@ def _absorb(keeper: Motif, other: Motif, bridge: Array, keep_shapes: bool) -> No
 
 def _is_arrangement(motif: Motif, parts: dict[Motif, list[Overlap]]) -> bool:
     """Whether a motif is just two others side by side, each of which also appears without it and without the other."""
-    views = {member.view for member in motif.members}
+    views = {member.view for member in motif.whole_members()}
     inside = [
         (part.polygon(overlap.inner), {member.view for member in part.members} - views)
         for part, met in parts.items()
-        if len(met) >= len(motif.members)
+        if len(met) >= len(views)
         for overlap in met
         if overlap.outer is motif.members[0]
     ]
@@ -149,3 +155,14 @@ def _without_details(motifs: Sequence[Motif], overlaps: Overlaps) -> list[Motif]
             if nowhere_else or (whole.kind is Kind.OBJECT and not is_rarer):
                 housed[part] |= {overlap.inner for overlap in met}
     return [m for m in motifs if len(m.members) - len(housed[m]) >= max(OWN * len(m.members), 1)]
+
+
+def _without_losers(motifs: Sequence[Motif], overlaps: Overlaps) -> list[Motif]:
+    """A place that two objects claim goes to the surer."""
+    lost, objects = set[Member](), {motif for motif in motifs if motif.kind is Kind.OBJECT}
+    for pair, met in overlaps.items():
+        if objects.issuperset(pair):
+            lost |= {min(o.outer, o.inner, key=lambda member: member.log_odds) for o in met if o.share > ALIKE}
+    for motif in objects:
+        motif.members[1:] = [member for member in motif.members[1:] if member not in lost]
+    return [motif for motif in motifs if len(motif.members) > 1]

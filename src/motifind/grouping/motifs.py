@@ -15,6 +15,7 @@ from motifind.options import Kind
 from motifind.verification.verify import Match
 
 SAMPLE = 12  # members that tell how much of their pictures a motif fills
+WHOLE = 0.6  # the extent of an instance that shows all of it
 FLAT = 0.75  # the agreement from which a motif is a flat copy, whose pixels have placed its edges
 
 
@@ -30,10 +31,13 @@ class Member:
     """The share of the pattern's pixels that agree with the exemplar's."""
     outline: Array | None = None
     """In this view, where that differs from the motif's."""
+    extent: float = 1.0
+    """The share of the pattern's detail over which the agreement spreads."""
 
     @classmethod
     def of(cls, match: Match) -> Self:
-        return cls(match.hypothesis.view, match.matrix, match.log_odds, match.alignment.share if match.alignment else 0)
+        share, extent = (match.alignment.share, match.alignment.extent) if match.alignment else (0, 0)
+        return cls(match.hypothesis.view, match.matrix, match.log_odds, share, extent=extent or 1)
 
 
 @dataclass(eq=False)
@@ -72,6 +76,11 @@ class Motif:
         """The share of their pictures that most members fill, at least."""
         sample = self.members[:: len(self.members) // SAMPLE + 1]
         return sorted(geometry.area(self.polygon(m)) / math.prod(m.view.size) for m in sample)[len(sample) // 3]
+
+    def whole_members(self) -> list[Member]:
+        """Less those that show only a part of a flat thing. They may be that part alone, and a pattern of their own."""
+        is_flat = any(member.agreement >= FLAT for member in self.members[1:])
+        return [member for member in self.members if member.extent >= WHOLE or not is_flat]
 
     def polygon(self, member: Member) -> Array:
         """The outline in a member's own view."""

@@ -21,6 +21,7 @@ class Selection:
     def of(cls, kind: str | Iterable[str] | None, min_score: float | None, min_size: float | None) -> Self:
         """From a caller's options. Raises `UsageError` for one that is out of its range."""
         names = kind.split(",") if isinstance(kind, str) else Kind if kind is None else kind
+        require(isinstance(names, Iterable), f"A kind is one of {', '.join(Kind)}.")
         kinds = frozenset(choice(Kind, str(name).strip().lower()) for name in names)
         require(bool(kinds), f"Name at least one of the kinds {', '.join(Kind)}.")
         score, size = min_score or 0, min_size or 0

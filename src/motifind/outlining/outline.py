@@ -26,6 +26,7 @@ STROKE_GAP = 3.5  # canvas pixels: a stroke this near is the outline's own edge
 MIN_STROKE = 25  # canvas pixels
 RARITY_CELL = 8
 ALL_RARE = 0.8  # the mean rarity from which a picture has nothing like text in it
+CONCAVE = 0.85  # of its hull, below which an outline's bays are more than noise
 STRAIGHT = 0.6  # of a quadrilateral's perimeter that the outline must follow to be completed to it
 SIDE_TOLERANCE = 1.3  # canvas pixels by which an outline may stray from a straight side
 FILLED = 0.7, 1.2  # the least and the most of a quadrilateral's area that the outline may have
@@ -46,17 +47,20 @@ class AlignedView:
     page: Page | None
 
 
-def grow(views: Sequence[AlignedView], outline: Array, reach: float, final: bool = False) -> Array:
-    """The convex outline within which pictures agree, sought up to `reach` times as far out as `outline`.
+def grow(views: Sequence[AlignedView], outline: Array, reach: float, final: bool = False, convex: bool = True) -> Array:
+    """The outline within which pictures agree, sought up to `reach` times as far out as `outline`.
 
     The first view is the reference, in whose pixels both outlines are. One alone is judged by its colours.
-    A `final` outline that has four straight sides becomes that quadrilateral.
+    A `final` outline that has four straight sides becomes that quadrilateral. One that need not be `convex` keeps any
+    deep bays.
     """
     edge = geometry.border(views[0].pixels.size)
     margin = (reach - 1) * np.sqrt(geometry.area(outline)) / 2
     searched = geometry.hull(np.vstack([geometry.grown(outline, reach), geometry.padded(outline, margin)]))
     canvas, found = _compare(views, geometry.intersection(searched, edge), outline)
     contour = _best_contour(found, canvas.of(outline))
+    if not convex and geometry.area(contour) < CONCAVE * geometry.area(geometry.hull(contour)):
+        return geometry.moved(canvas.matrix, cv2.approxPolyDP(contour, SIDE_TOLERANCE, True)[:, 0])
     quad = _quadrilateral(contour) if final else None
     corners = geometry.hull(contour if quad is None else quad)
     corners = np.vstack([corners, _strokes_beyond(found.strokes, corners)])
