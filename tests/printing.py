@@ -75,10 +75,11 @@ def write(page, lines, corner, size=18, ink=BLACK, pitch=None):
     return box[:2] + box[2:] * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
 
-def logo(seed=0, side=110):
+def logo(seed=0, side=110, disc=None):
     """An RGBA emblem in flat colours."""
     rng, layer = np.random.default_rng(seed), np.zeros((440, 440, 4), np.uint8)
-    cv2.circle(layer, (220, 220), 216, (*rng.uniform(20, 130, 3), 255), -1)
+    dark = rng.uniform(20, 130, 3)
+    cv2.circle(layer, (220, 220), 216, (*(disc or dark), 255), -1)
     for _ in range(14):
         corners = rng.uniform(110, 330, 2) + rng.uniform(-60, 60, (4, 2))
         cv2.fillPoly(layer, [np.int32(corners)], (*rng.uniform(90, 255, 3), 255))

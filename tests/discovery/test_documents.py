@@ -1,5 +1,6 @@
 """Letters, screenshots and captions, in which all pictures share a font."""
 
+import cv2
 import numpy as np
 import pytest
 from printing import blank, icon_sheet, logo, passage, places_hit, write
@@ -60,6 +61,33 @@ def test_a_logo_is_one_pattern_on_light_and_dark_screenshots():
     [pattern] = motifind.discover(screens).patterns
     assert pattern.kind == "object" and sorted(i.picture.source for i in pattern.instances) == [0, 1, 2, 3]
     assert min(iou(i.polygon, truth[i.picture.source]) for i in pattern.instances) > 0.6
+
+
+@pytest.mark.parametrize("side", [32, 48])
+def test_small_icons_are_found_and_kept_apart(side):
+    screens = [screenshot(seed, "light") for seed in range(4)]
+    for n, screen in enumerate(screens):
+        paste(screen, logo(n % 2, side), (600 + 40 * n, 104))
+    found = motifind.discover(screens).patterns
+    assert sorted(sorted(i.picture.source for i in pattern.instances) for pattern in found) == [[0, 2], [1, 3]]
+
+
+def test_a_logo_of_plain_letters_is_an_object():
+    pages = [letter(seed) for seed in range(3)]
+    truth = [write(page, ["Heronix & Quay"], (80 + 30 * n, 90), 54) for n, page in enumerate(pages)]
+    [pattern] = motifind.discover(pages).patterns
+    assert pattern.kind == "object" and len(pattern.instances) == 3
+    assert min(iou(i.polygon, truth[i.picture.source]) for i in pattern.instances) > 0.6
+
+
+def test_bar_charts_of_different_figures_are_no_object():
+    pages, rng = [letter(seed) for seed in range(4)], np.random.default_rng(0)
+    for page in pages:
+        for y in range(40, 221, 45):
+            cv2.line(page, (90, y), (640, y), (215, 215, 215))
+        for x, height in zip(range(100, 620, 66), rng.integers(20, 180, 8), strict=True):
+            page[220 - height : 220, x : x + 46] = 68, 114, 196
+    assert motifind.discover(pages, kind="object").patterns == ()
 
 
 @pytest.mark.parametrize("alone", [True, False], ids=["alone", "with another picture"])

@@ -59,10 +59,11 @@ def test_a_ruled_table_is_no_figure_and_its_cells_are_text():
     assert page.figures == () and (page.letters[:, 1] > 420).sum() > 32 * 7
 
 
-def test_a_dark_screenshot_is_a_page_whose_figure_is_the_logo_in_its_bar():
+@pytest.mark.parametrize("disc", [(230, 120, 20), (30, 50, 170)], ids=["bright", "as dark as the bar"])
+def test_a_dark_screenshot_is_a_page_whose_figure_is_the_logo_in_its_bar(disc):
     pixels = blank((900, 600), (24, 26, 30))
     pixels[:84] = 62, 66, 78
-    corners = paste(pixels, logo(3, 64), (60, 42))
+    corners = paste(pixels, logo(3, 64, disc), (60, 42))
     write(pixels, passage(1, 1, 40), (400, 30), 16, (240, 240, 240))
     write(pixels, passage(0, 18, 96), (40, 130), 16, (215, 215, 215))
     page = page_of(pixels)
