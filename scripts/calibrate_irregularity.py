@@ -9,7 +9,7 @@ every material has flaws of every kind.
 
 The fit keeps the peaks of clean pictures below 1 and lifts those on flaws above it. It is drawn towards `PRIOR`, so a
 cue that no flaw here needs still counts. All limits are then scaled together, until `FALSE_ALARMS` of the clean
-pictures are marked. With `--features`, only the limits of the tokens are set, to add at most `TOKEN_ALARMS` to that.
+pictures are marked. With `--features`, only the tokens' limits change: they rise until at most `TOKEN_ALARMS` are.
 """
 
 import argparse
@@ -96,11 +96,12 @@ def measured(folder: Path, features: Features) -> Iterator[Measured]:
         for variant, pixels, mask in shown:
             if objects and variant in ("crop", "planted"):  # either might hold a single object, or none
                 continue
-            evidence = list(evidence_in(pixels, posed, features.unposed, is_scene=False))
+            scene = judging.scene_measures(pixels)
+            evidence = list(evidence_in(pixels, posed, features.unposed, calibration.shipped().is_scene(scene)))
             objects |= any("stranger" in own.cues for own in evidence)
             layers = [candidates(own, mask) for own in evidence]
             name = f"{folder.name}/{path.name}"
-            yield Measured(material, name, variant, mask is not None, judging.scene_measures(pixels), layers)
+            yield Measured(material, name, variant, mask is not None, scene, layers)
 
 
 def candidates(evidence: Evidence, mask: np.ndarray | None) -> tuple[Evidence, int, np.ndarray]:
@@ -250,7 +251,7 @@ def main() -> None:
     pictures = [picture for folder in args.materials for picture in cached(folder, features, args.cache)]
     table = Table(pictures)
     if args.features:
-        model = scaled(model, TOKENS, table.threshold(model, TOKEN_ALARMS))
+        model = scaled(model, TOKENS, max(table.threshold(model, TOKEN_ALARMS), 1))
     else:
         for material in np.unique(table.materials) if args.held_out else ():
             others = fitted(Table([own for own in pictures if own.material != material]), model)

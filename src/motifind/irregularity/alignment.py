@@ -134,7 +134,7 @@ def _smooth_flow(template: Array, laid: Array, weights: Array) -> Array:
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     search.setFinestScale(1)
     flow = search.calc(template, laid, None)  # type: ignore[call-overload]
-    weights = np.sqrt(weights)[..., None]
+    weights = (np.sqrt(weights) / (1 + np.square(flow / TOLERANCE).sum(2)) ** 2)[..., None]  # long ones are mistakes
     grid = [math.ceil(side / 8) for side in template.shape[::-1]]
     sums = cv2.resize(np.dstack([flow * weights, weights]), grid, interpolation=cv2.INTER_AREA)
     sums = blurred(sums, STIFFNESS * math.sqrt(math.prod(grid)))

@@ -41,7 +41,7 @@ def materials(rgb: Array) -> Array:
     return np.dstack([means(plane), contrast, chroma(means(rgb).astype(np.float32)), *grain])
 
 
-def area_evidence(rgb: Array, objects: float | None = None) -> Iterator[Evidence]:
+def area_evidence(rgb: Array) -> Iterator[Evidence]:
     """How far each place is from the picture's usual material. Up to half may be flawed.
 
     It is measured again with cells twice as large, over which a coarse texture averages out.
@@ -56,7 +56,7 @@ def area_evidence(rgb: Array, objects: float | None = None) -> Iterator[Evidence
         excess = (departures / (1.5 * np.median(departures, (0, 1)) + NOISE)).max(2) / DEVIATIONS
         # A part that is unevenly lit is curved, and ends in shadow.
         unevenness = float(np.subtract(*np.quantile(light, (0.9, 0.1))))
-        yield Evidence(*weighed({"area": _without_rim(_without_rim(excess).T).T}, unevenness, objects, 1), octave)
+        yield Evidence(*weighed({"area": _without_rim(_without_rim(excess).T).T}, unevenness, None, 1), octave)
 
 
 def is_doubtful(area: Evidence) -> bool:

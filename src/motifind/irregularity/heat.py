@@ -13,6 +13,7 @@ from motifind.irregularity.surface import CELL, blurred
 SPILL_CELLS = 4  # how far a cue's filters reach: less leaves ripples round a strong flaw, more hides weak neighbours
 CORE = 0.6  # of the highest heat within that reach: lower outlines more of a flaw's fringe, and more beyond it
 FRINGE = 0.8  # the most heat that the surroundings of a flaw get from it; below 1, so that this alone marks nothing
+GAP = 4  # cells between the pieces of one flaw that are filled in
 HALO = 0.7  # the height of the glow round a flaw, which a sensitivity of 1 / HALO would mark
 HALO_REACH = 1 / 22  # a sigma, as a share of the picture's side
 HALO_HALF = 0.02  # of the blurred flaw's peak, at which the glow has half its height
@@ -38,6 +39,7 @@ def heat_map(layers: Iterable[Layer], size: tuple[int, ...]) -> Array:
         own = cv2.warpAffine(layer.scores, to_cells, heat.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
         own *= layer.scores.max() / max(own.max(), 1e-6)  # the peak is what was calibrated, and interpolation lowers it
         heat = _joined(heat, own, round(SPILL_CELLS * step.min() / CELL / (1 if layer.cell else 2)))
+    heat = cv2.morphologyEx(heat, cv2.MORPH_CLOSE, np.ones((GAP + 1, GAP + 1), np.uint8)).astype(np.float32)
     return np.maximum(heat, _halo(heat))
 
 

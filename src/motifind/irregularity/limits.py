@@ -16,7 +16,7 @@ LOWEST = 0.85  # of its usual limit: the least that a cue is given, however quie
 STRAY = 10  # one in so many good pictures may have a flaw that was overlooked, and sets no limit
 DOUBT = 4  # pictures: how much the usual limits weigh against what the good pictures show
 DEVIATIONS = 1.8  # of the good pictures' scores, from their mean to the threshold: about 4% of such pictures lie beyond
-LEAST_SPREAD = 0.15  # of the logarithms of those scores: a few pictures seldom show their long tail
+LEAST_SPREAD = 0.17  # of the logarithms of those scores: a few pictures seldom show their long tail
 KEPT_CELLS = 70_000
 
 Key = tuple[str, int]

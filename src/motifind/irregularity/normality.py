@@ -27,7 +27,7 @@ from motifind.irregularity.heat import heat_map
 from motifind.irregularity.limits import Limits, Shares
 from motifind.irregularity.pipeline import evidence_in, room_for
 from motifind.irregularity.results import NotJudgedError
-from motifind.irregularity.surface import CELL, RIM, cell_peaks
+from motifind.irregularity.surface import CELL, RIM, blurred, cell_peaks
 from motifind.irregularity.unlike import TokenGrid
 from motifind.irregularity.variation import Variation
 
@@ -37,11 +37,14 @@ TEMPLATES = 3  # of them are tried as that
 BANKS = {"appearance": 3000, "token": 8000}  # descriptors kept: more knows rarer details, and takes longer
 BY_DESIGN = 1500  # the same, of what stands out in the good pictures
 NEARLY = 0.85  # the score from which it does
-USUAL_LIMITS = {"departure": 5.0, "appearance": 3.5, "absence": 4.0, "token": 0.8}
+TOKEN_POOLING = 0.7  # spacings: a sigma
+TOKEN_SUPPORT = 0.4  # the power by which a surface's own cues count for more where tokens are unmatched too
+USUAL_LIMITS = {"departure": 5.0, "appearance": 3.5, "absence": 4.0, "token": 0.85}
 """In each cue's own unit, what marks a place until the good pictures say otherwise."""
 
 Look = tuple[str, int]
 """A kind of descriptor, and its octave."""
+TOKENS: Look = "token", 0
 WHOLE: Look = "appearance", appearance.OCTAVES - 1
 
 NOT_ALIGNED = "It could not be aligned with the good pictures: it shows something else, or too little of the object."
@@ -54,8 +57,9 @@ class Good:
     pixels: Array
     """Reduced to `TEMPLATE_PIXELS`."""
     sketch: Sketch
+    is_scene: bool
     own: list[Shares]
-    """What it says of itself. Nothing for a scene."""
+    """What it says of itself. Nothing for a scene in which nothing repeats."""
     looks: dict[Look, Array]
 
     @classmethod
@@ -66,7 +70,7 @@ class Good:
             is_scene = judging.is_blank(rgb) or shipped().is_scene(judging.scene_measures(rgb))
             own = [shares.pooled() for shares in _against_itself(rgb, features, is_scene)]
         reduced = within(rgb, TEMPLATE_PIXELS)
-        return cls(reduced, Sketch.of(reduced), own, _looks(rgb, features))
+        return cls(reduced, Sketch.of(reduced), is_scene, own, _looks(rgb, features))
 
     def marked(self, look: Look) -> Array:
         """The cells of a look that lie where the picture, judged alone, would be marked or nearly so."""
@@ -83,6 +87,8 @@ class Anywhere:
 
     features: Features
     is_surface: bool
+    like_objects: bool
+    """Whether that surface is a scene of like objects."""
     banks: dict[Look, Bank]
     by_design: dict[Look, list[Bank]]
     """What stands out in the good pictures themselves, such as a drilled hole."""
@@ -93,10 +99,18 @@ class Anywhere:
     @classmethod
     def of(cls, goods: Sequence[Good], features: Features, runner: Runner) -> Self:
         is_surface = 2 * sum(bool(good.own) for good in goods) > len(goods)
+        like_objects = 2 * sum(good.is_scene for good in goods) > len(goods)
         shared = [look for look in goods[0].looks if all(look in good.looks for good in goods)]
         banks = {look: Bank.of([good.looks[look] for good in goods], BANKS[look[0]]) for look in shared}
         by_design = {look: _marked_in(goods, look) for look in shared if look[0] == "appearance"}
-        model = cls(features, is_surface, banks, by_design, appearance.common([good.looks[WHOLE] for good in goods]))
+        model = cls(
+            features,
+            is_surface,
+            like_objects,
+            banks,
+            by_design,
+            appearance.common([good.looks[WHOLE] for good in goods]),
+        )
 
         def peaks(number: int) -> list[Shares]:
             own = goods[number].own if is_surface else []
@@ -105,22 +119,25 @@ class Anywhere:
         return replace(model, limits=Limits.of(list(runner.map(peaks, range(len(goods)), "Comparing"))))
 
     def heat(self, rgb: Array) -> Array:
-        own = _against_itself(rgb, self.features, is_scene=False) if self.is_surface else ()
+        own = _against_itself(rgb, self.features, self.like_objects) if self.is_surface else ()
         return heat_map(map(self.limits.layer, self._unmatched(own, _looks(rgb, self.features))), rgb.shape)
 
     def _unmatched(
         self, own: Iterable[Shares], looks: dict[Look, Array], member: int | None = None
     ) -> Iterator[Shares]:
         """What a picture says of itself, less what the good ones show too; and what they do not show."""
+        distances = {look: bank.distances(looks[look], member) for look, bank in self.banks.items() if look in looks}
+        support = np.ones((1, 1), np.float32)
+        if TOKENS in distances:
+            tokens = distances[TOKENS] = blurred(distances[TOKENS], TOKEN_POOLING)
+            support = (tokens / (np.median(tokens) + 1e-3)).clip(1, 2) ** TOKEN_SUPPORT
         novelty = {look: appearance.novelty(looks[look], banks, member) for look, banks in self.by_design.items()}
         for shares in own:
-            yield shares.times(novelty[_look_of(shares)])
-        for (cue, octave), bank in self.banks.items():
-            if (cue, octave) in looks:
-                distances = bank.distances(looks[cue, octave], member)
-                if self.is_surface and octave:  # a narrow flaw would be smeared; the surface's own cues outline it
-                    distances = cv2.morphologyEx(distances, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-                yield Shares.single(cue, distances / USUAL_LIMITS[cue], octave)
+            yield shares.times(novelty[_look_of(shares)]).times(support)
+        for (cue, octave), grid in distances.items():
+            if self.is_surface and octave:  # a narrow flaw would be smeared; the surface's own cues outline it
+                grid = cv2.morphologyEx(grid, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+            yield Shares.single(cue, grid / USUAL_LIMITS[cue], octave)
         if not self.is_surface:  # nothing says where a missing thing belongs, so it counts everywhere
             lacking = appearance.lacking(self.common, looks[WHOLE]) / USUAL_LIMITS["absence"]
             yield Shares.single("absence", np.full((1, 1), lacking))
@@ -174,7 +191,8 @@ class InPlace:
             yield Shares.single("departure", cell_peaks(departures) / USUAL_LIMITS["departure"], octave, cell)
         if self.tokens and tokens is not None:
             known = cv2.resize(seen.astype(np.float32), tokens.shape[1::-1], interpolation=cv2.INTER_AREA) > 0.99
-            yield Shares.single("token", known * self.tokens.distances(tokens, member) / USUAL_LIMITS["token"])
+            distances = blurred(known * self.tokens.distances(tokens, member), TOKEN_POOLING)
+            yield Shares.single("token", distances / USUAL_LIMITS["token"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,7 +244,7 @@ def _against_itself(rgb: Array, features: Features, is_scene: bool) -> Iterator[
 def _looks(rgb: Array, features: Features) -> dict[Look, Array]:
     looks = {("appearance", octave): grid for octave, grid in enumerate(appearances(rgb))}
     tokens = _tokens(rgb, features)
-    return looks if tokens is None else looks | {("token", 0): tokens}
+    return looks if tokens is None else looks | {TOKENS: tokens}
 
 
 def _tokens(rgb: Array, features: Features) -> Array | None:

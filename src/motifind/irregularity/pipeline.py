@@ -67,14 +67,14 @@ def evidence_in(rgb: Array, posed: Extractor | None, unposed: Blend | None, is_s
     """All that the picture says of itself. Nothing for a scene, unless it is one of like objects."""
     if posed:
         repeats = repeats_in(posed, rgb)
-        if repeats.share >= (REPEATING if is_scene else COPIES):
-            yield from map(_beyond_recurring, dense_evidence(rgb, repeats.coverage))
-            if not is_scene:
-                yield from map(_beyond_recurring, area_evidence(rgb, repeats.coverage))
-            yield repeats.strangers()
-        elif not is_scene:
+        repeating = repeats.share >= (REPEATING if is_scene else COPIES)
+        if not is_scene:
             yield from dense_evidence(rgb)
-            yield from area_evidence(rgb)
+            yield from map(_beyond_recurring, area_evidence(rgb)) if repeating else area_evidence(rgb)
+        elif repeating:
+            yield from map(_beyond_recurring, dense_evidence(rgb, repeats.coverage))
+        if repeating:
+            yield repeats.strangers()
     if unposed:
         yield from token_evidence(unposed, rgb)
 
