@@ -54,7 +54,7 @@ class Growth:
         if not self._is_founded(located):
             return None
         motif = _motif(motif, located)
-        if kind is Kind.OBJECT and not self.within and is_overlay(motif):
+        if not self.within and is_overlay(motif) and kind_of(motif) is Kind.OBJECT:
             motif = self._swept(motif, located)
         return replace(motif, kind=kind) if (kind := kind_of(motif)) else None
 
@@ -84,7 +84,8 @@ class Growth:
             again = Located(replace(region, template=template, negative=None), runner=self.runner)
             again.places[motif.exemplar].append(motif.outline)
             again.verify(replace(match.hypothesis, matrix=match.matrix) for match in matches)
-            sweep(again, [views[n] for n in order], self.runner)
+            if not motif.exemplar.page:  # a page's figures have had a close look, and pages are large
+                sweep(again, [views[n] for n in order], self.runner)
             if not again.matches:
                 break
             motif = stroked(_motif(motif, again), self._voice)

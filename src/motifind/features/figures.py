@@ -15,6 +15,7 @@ from motifind.media.pages import GLANCE, GRAIN
 FAINTEST = 0.15  # the contrast of the palest figure, on clean paper
 SHOW_THROUGH = 3.0  # times the contrast that a fifth of the paper has: the same where the back of the sheet shows
 PALE = 0.65  # of the text's contrast
+SPAN = 0.5  # of its width and its height, that the largest pieces of a figure reach
 SOLIDITY = 0.4  # of its hull, that a figure encloses: the corner of a frame encloses less
 # Lengths are in heights of the page's usual letter.
 CELLS = 4  # of the coarse maps, to a height
@@ -49,9 +50,11 @@ class Page:
     def of(cls, layout: Layout, pixels: Array) -> Self:
         """From the layout of these pixels."""
         middles, figures = layout.boxes[:, :2] + layout.boxes[:, 2:] / 2, list[Figure]()
-        for _, polygon in sorted(_zones(layout), key=lambda zone: -zone[0]):
-            if all(geometry.covered(polygon, other.polygon) < 0.7 for other in figures):
-                figures.append(_figure(layout, pixels, polygon, geometry.inside(polygon, middles)))
+        for ink, polygon in sorted(_zones(layout), key=lambda zone: -zone[0]):
+            held = geometry.inside(polygon, middles)
+            is_new = all(geometry.covered(polygon, other.polygon) < 0.7 for other in figures)
+            if is_new and not _is_marked_text(layout, polygon, held, ink):
+                figures.append(_figure(layout, pixels, polygon, held))
         return cls(tuple(figures), middles[layout.is_letter].astype(np.float32), layout.height)
 
     def part_at(self, points: Array) -> Array:
@@ -88,7 +91,10 @@ def _zones(layout: Layout) -> Iterator[tuple[float, Array]]:
         is_scrap = min(cv2.minAreaRect(hull)[1]) < SIZEABLE * height and (at_edge or not core)
         is_frame = held.sum() < SOLIDITY * cv2.contourArea(hull) or (across > FRAME * height and text > amount)
         if amount >= LEAST_INK * height**2 and not is_scrap and not is_frame:
-            yield amount, geometry.hull((hull + geometry.rectangle(x0=0, y0=0, x1=1, y1=1)).reshape(-1, 2) * step - 0.5)
+            yield (
+                amount * step**2,
+                geometry.hull((hull + geometry.rectangle(x0=0, y0=0, x1=1, y1=1)).reshape(-1, 2) * step - 0.5),
+            )
 
 
 def _maps(layout: Layout, step: int) -> tuple[Array, Array, Array]:
@@ -111,6 +117,13 @@ def _pale(contrast: Array, coded: Array) -> Array:
     text = np.percentile(sample[classes == 1], 90) if (classes == 1).any() else 255
     faintest = max(255 * FAINTEST, SHOW_THROUGH * np.percentile(sample[classes == 0], 80))
     return np.asarray((contrast > faintest) & (cv2.dilate(contrast, np.ones((5, 5), np.uint8)) < PALE * text))
+
+
+def _is_marked_text(layout: Layout, polygon: Array, held: Array, ink: float) -> bool:
+    """Whether a zone is text that is underlined or ticked: amid letters, it has full ink but no piece of its own size."""
+    pieces = held & ~layout.is_letter
+    spans = layout.boxes[pieces, 2:].max(0, initial=0) / np.ptp(polygon, axis=0)
+    return spans.min() < SPAN and 2 * layout.areas[pieces].sum() > ink and layout.is_amid_text(polygon)
 
 
 def _figure(layout: Layout, pixels: Array, polygon: Array, held: Array) -> Figure:

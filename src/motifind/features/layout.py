@@ -7,6 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+from motifind import geometry
 from motifind.arrays import Array
 from motifind.features.lines import Lines
 from motifind.media.pages import GLANCE, GRAIN, INK, is_page
@@ -20,6 +21,7 @@ LONG_LINE = 7  # components
 ALIKE_SHARE = 0.6  # components of which more have one size are icons or tiles, not letters
 USUAL_LETTERS = 130  # side by side, fill a page: the scale of one that has no text
 WORD = 2.2, 2.6  # a component that is this much wider than tall, and under so many heights, is a word run together
+NEAR, AMID = 2.0, 10  # what has so many letters within so many heights of its edge lies amid text
 DISPLAY = 2.0  # heights of the usual letter: a taller line is lettering, which may be a heading or a logo
 
 
@@ -64,6 +66,11 @@ class Layout:
         else:
             return None
         return cls(contrast, labels, boxes, areas, lines, is_letter, height, runs_down)
+
+    def is_amid_text(self, polygon: Array) -> bool:
+        """Whether letters lie close round a convex polygon."""
+        letters, around = self.boxes[self.is_letter, :2] + self.height / 2, geometry.padded(polygon, NEAR * self.height)
+        return bool((geometry.inside(around, letters) > geometry.inside(polygon, letters)).sum() >= AMID)
 
 
 def _contrast(grey: Array) -> Array | None:

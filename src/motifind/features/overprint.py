@@ -11,7 +11,6 @@ from typing import Self
 import cv2
 import numpy as np
 
-from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
 from motifind.features.layout import Layout
@@ -19,7 +18,6 @@ from motifind.media.pages import DARKEST_PAPER, GLANCE, INK
 
 SPECIMENS = 800  # letters taken from the page: more fit closer, and take longer
 WIDEST, TALLEST = 2.0, 2.3  # of a specimen, in heights of the usual letter
-NEAR, AMID = 2.0, 10  # a figure with so many letters within so many heights of its edge lies amid text
 LINE_REACH = 14  # heights from a figure, within which letters show where the lines run
 SLOPES = np.linspace(-0.06, 0.06, 61)  # of the lines of a crooked scan
 LARGEST_TEXT = 28  # pixels: a taller letter would take too long to fit
@@ -40,11 +38,10 @@ Window = tuple[slice, slice]
 
 def without_overprint(pixels: Array, layout: Layout, figures: Sequence[Array]) -> Array:
     """A page without the text that runs through those of its `figures` that lie amid text."""
-    letters, margin = layout.boxes[layout.is_letter, :2] + layout.height / 2, NEAR * layout.height
     crossed = [
         np.maximum(np.r_[figure.min(0) - layout.height, figure.max(0) + layout.height], 0).astype(int).tolist()
         for figure in figures
-        if (geometry.inside(geometry.padded(figure, margin), letters) > geometry.inside(figure, letters)).sum() >= AMID
+        if layout.is_amid_text(figure)
     ]
     paper = np.median(pixels[:: 4 * GLANCE, :: 4 * GLANCE], (0, 1))
     if not crossed or layout.height > LARGEST_TEXT or paper.mean() < DARKEST_PAPER:

@@ -24,7 +24,7 @@ def kind_of(motif: Motif, is_seed: bool = False) -> Kind | None:
     """None for what is no pattern of any kind: words of running text, rules, the edges of pages, and bricks."""
     sample = motif.members[:: len(motif.members) // SAMPLE + 1]
     on_pages = Counter(_on_page(motif, member) for member in sample)
-    if 2 * on_pages["figure"] < len(sample) - on_pages["photo"] and 2 * on_pages["photo"] <= len(sample):
+    if 2 * on_pages["figure"] <= len(sample) - on_pages["photo"] and 2 * on_pages["photo"] <= len(sample):
         if on_pages["lettering"] + on_pages["figure"] >= max(0 if is_seed else LOGO_PAGES, 0.7 * len(sample)):
             return Kind.OBJECT
         return Kind.TEXT if 2 * on_pages["passage"] >= len(sample) else None

@@ -22,7 +22,10 @@ COARSE, FINE = 48, 120  # template pixels across the pattern: more tells marks a
 COARSE_TAPS, FINE_TAPS = 384, 2048  # the pixels that stand for each: more finds fainter marks, and takes longer
 INNER = 0.85  # of the outline: the part that is measured, since different marks often share a frame
 STEP = 0.1  # between the poses that are tried, in radians and in the logarithm of size: more misses faint marks
-MOST_POSES = 100
+MOST_POSES, MOST_PLACES = (
+    100,
+    4e6,
+)  # that are tried in one picture, the likeliest first; ten times the places in a crowd
 NUDGES = np.exp(STEP / 3 * np.array([0, -1, 1, -1j, 1j]))  # of a proposal's size and turn, at which it is measured
 LEVEL_STEP = math.sqrt(2)  # between the reductions of a picture, each of which serves many poses
 HOPEFUL = 1.0  # the lead before any nudge below which a place is given up: more is quicker, and loses faint marks
@@ -44,10 +47,13 @@ class Strokes:
     """From the exemplar's pixels to its own."""
 
     @classmethod
-    def of(cls, weights: Array, canvas: Canvas, pose: complex, count: int) -> "Strokes":
-        """`weights` lie on a canvas over the exemplar, and are enlarged and turned as if multiplied by `pose`."""
+    def of(cls, weights: Array, canvas: Canvas, pose: complex, count: int, kept: Array | None = None) -> "Strokes":
+        """`weights` lie on a canvas over the exemplar, and are enlarged and turned as if multiplied by `pose`.
+
+        What lies beyond a polygon that is to be `kept` is cut off, so that the rest fits at the edge of a picture.
+        """
         turn = np.array([[pose.real, -pose.imag, 0], [pose.imag, pose.real, 0], [0, 0, 1]])
-        corners = geometry.moved(turn, geometry.rectangle(0, 0, *canvas.size))
+        corners = geometry.moved(turn, geometry.rectangle(0, 0, *canvas.size) if kept is None else canvas.of(kept))
         turn[:2, 2], size = -corners.min(0), np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
         posed = np.array([cv2.warpAffine(plane, turn[:2], size) for plane in weights])
         return cls(Taps.of(posed, count), turn @ geometry.inverse(canvas.matrix))
@@ -75,9 +81,10 @@ class Template:
             canvas = Canvas(geometry.scaling(step), (width, height))
             return np.asarray(detail(canvas.warp(picture, np.eye(3))[0]) * (canvas.mask(*taken) == 0))
 
+        work = np.cumsum([math.prod(picture.size) / step**2 for step, _ in self._coarse])
         found = [
             (score, geometry.scaling(step) @ strokes.placed(corner))
-            for step, strokes in self._coarse
+            for step, strokes in self._coarse[: 1 + work.searchsorted(MOST_PLACES * min(count, 10))]
             if all(own * step <= whole for own, whole in zip(strokes.taps.size, picture.size, strict=True))
             for score, corner in _peaks(strokes.taps, reduced(step), count)
         ]
@@ -113,7 +120,7 @@ class Template:
         weights = common**3 * canvas.mask(self._outline)  # few taps are best spent on the surest strokes
         levels = (LEVEL_STEP ** round(math.log(canvas.pitch * abs(pose), LEVEL_STEP)) for pose in poses)
         return [
-            (level, Strokes.of(weights, canvas, pose * canvas.pitch / level, COARSE_TAPS))
+            (level, Strokes.of(weights, canvas, pose * canvas.pitch / level, COARSE_TAPS, self._outline))
             for pose, level in zip(poses, levels, strict=True)
         ]
 

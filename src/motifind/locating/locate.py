@@ -29,7 +29,7 @@ SURE = 6.0  # the log odds beyond which a hit is no better to expand
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply sure
 QUERY_WEIGHT = 0.5  # of the region's own ranks against a hit's, which asks with fewer primitives
 SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
-SAME_PLACE = 0.4  # of the smaller outline: two that overlap by more are one instance
+SAME_PLACE = 0.3  # of the smaller outline: two that overlap by more are one instance
 MISSES = 3  # hypotheses that may fail in one picture, and more in a crowd, before its weaker ones are dropped
 AT_ONCE = 48  # hypotheses that are measured together: more takes fewer calls, and more memory
 

@@ -20,11 +20,9 @@ TYPICAL = 0.35  # of the best one's agreement, that another needs: a look-alike 
 PROPOSALS = 2  # places in a picture that are verified: more finds fainter marks, and gives chance more tries
 BATCH, TRIAL = 128, 2  # views at a time; and at first, in a larger collection, for each known instance
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
-CROWD, CROWDED = (
-    8,
-    0.85,
-)  # a picture with so many hypotheses, and a mean burstiness weight below this, is swept for more
-ROUNDS = 3  # of that, each with the poses of the copies found so far
+CROWD = 8  # hypotheses in one picture
+CROWDED, TEXT = (0.7, 0.85), 0.15  # mean burstiness weights of a picture: with one instance, or a crowd; and of a page
+ROUNDS = 3  # of sweeping a crowd, each with the poses of the copies found so far
 MOST_COPIES = 5000
 
 
@@ -54,12 +52,8 @@ def sweep_crowds(located: Located) -> None:
     for view, count in Counter(
         one.view for one in (*located.refused, *(m.hypothesis for m in located.matches))
     ).items():
-        if count < CROWD and not any(_is_bursty(view, place) for place in located.places.get(view, ())):
-            continue
-        if (
-            not (pixels := view.pixels() if _is_bursty(view, geometry.border(view.size), CROWDED) else None)
-            or pixels.page
-        ):
+        is_suspect = count >= CROWD or view in located.places
+        if not (is_suspect and _is_crowded(view, CROWDED[count >= CROWD]) and (pixels := view.pixels())) or pixels.page:
             continue
         located.verify([one for one in located.refused if one.view == view], located.verifier_of(located.region))
         for _ in range(ROUNDS):
@@ -74,11 +68,10 @@ def sweep_crowds(located: Located) -> None:
                 break
 
 
-def _is_bursty(view: View, polygon: Array, weight: float = 0.5) -> bool:
-    """Whether the mean burstiness weight in a polygon is below `weight`."""
-    primitives = view.primitives
-    weights = primitives.rarity[geometry.inside(polygon, primitives.xy)]
-    return bool(weights.sum() < weight * 255 * len(weights))
+def _is_crowded(view: View, weight: float) -> bool:
+    """Whether its mean burstiness weight is below `weight`, though not as low as that of a page of text."""
+    weights = view.primitives.rarity
+    return bool(TEXT * 255 * len(weights) < weights.sum() < weight * 255 * len(weights))
 
 
 def _proposed(template: Template, polygon: Array, view: View) -> list[Hypothesis]:
