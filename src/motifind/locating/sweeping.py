@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ PROPOSALS = 2  # places in a picture that are verified: more finds fainter marks
 BATCH, TRIAL = 128, 2  # views at a time; and at first, in a larger collection, for each known instance
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 CROWD = 8  # hypotheses in one picture
-CROWDED, TEXT = (0.7, 0.85), 0.15  # mean burstiness weights of a picture: with one instance, or a crowd; and of a page
+CROWDED = 0.7, 0.85  # the mean burstiness weight below which a picture is swept: for one instance, and for a crowd
 ROUNDS = 3  # of sweeping a crowd, each with the poses of the copies found so far
 MOST_COPIES = 5000
 
@@ -49,11 +49,14 @@ def sweep(located: Located, views: Sequence[View], runner: Runner) -> None:
 
 def sweep_crowds(located: Located) -> None:
     """Copies that share a picture share its primitives too, so few each are left to find them by."""
-    for view, count in Counter(
-        one.view for one in (*located.refused, *(m.hypothesis for m in located.matches))
-    ).items():
-        is_suspect = count >= CROWD or view in located.places
-        if not (is_suspect and _is_crowded(view, CROWDED[count >= CROWD]) and (pixels := view.pixels())) or pixels.page:
+    raised = defaultdict[View, list[Hypothesis]](list)
+    for one in (*(match.hypothesis for match in located.matches), *located.refused):
+        raised[one.view].append(one)
+    for view, own in raised.items():
+        if len(own) < CROWD and view not in located.places:
+            continue
+        place = geometry.moved(own[0].matrix, located.region.polygon)
+        if not (_is_crowded(view, place, CROWDED[len(own) >= CROWD]) and (pixels := view.pixels())) or pixels.page:
             continue
         located.verify([one for one in located.refused if one.view == view], located.verifier_of(located.region))
         for _ in range(ROUNDS):
@@ -68,10 +71,12 @@ def sweep_crowds(located: Located) -> None:
                 break
 
 
-def _is_crowded(view: View, weight: float) -> bool:
-    """Whether its mean burstiness weight is below `weight`, though not as low as that of a page of text."""
-    weights = view.primitives.rarity
-    return bool(TEXT * 255 * len(weights) < weights.sum() < weight * 255 * len(weights))
+def _is_crowded(view: View, place: Array, weight: float) -> bool:
+    """Whether the mean burstiness weight is below `weight`, in a picture and at a place in it."""
+    if (weights := view.primitives.rarity).sum() >= weight * 255 * len(weights):
+        return False
+    own = weights[geometry.inside(place, view.primitives.xy)]
+    return bool(own.sum() <= CROWDED[1] * 255 * len(own))
 
 
 def _proposed(template: Template, polygon: Array, view: View) -> list[Hypothesis]:
