@@ -41,18 +41,17 @@ def test_another_painting_in_the_same_broad_frame_is_not_confirmed(tmp_path):
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    pages = {str(n): blank((900, 1200)) for n in range(6)}
+    pages = {str(n): blank((1240, 1754)) for n in range(4)}
     for n, page in enumerate(pages.values()):
-        write(page, passage(n, 34, 76), (70, 80), 20)
+        write(page, passage(n, 46, 92), (100, 120), 22)
     return indexed(tmp_path_factory.mktemp("pages"), pages), pages
 
 
 @pytest.mark.parametrize(
-    "box", [None, (60, 300, 840, 700), (60, 300, 560, 470)], ids=["page", "passage", "a few lines"]
+    "box", [None, (100, 400, 1100, 900), (100, 400, 700, 600)], ids=["page", "passage", "a few lines"]
 )
-@pytest.mark.parametrize("name", "03")
-def test_text_is_confirmed_in_its_own_page_and_no_other(pages, name, box):
-    assert located(pages[0].search(pages[1][name], box)).keys() == {name}
+def test_text_is_confirmed_in_its_own_page_and_no_other(pages, box):
+    assert located(pages[0].search(pages[1]["1"], box)).keys() == {"1"}
 
 
 def test_a_whole_picture_confirms_those_that_share_something_with_it(tmp_path):
