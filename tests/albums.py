@@ -1,10 +1,13 @@
 """A small folder with two patterns, for the tests of review and of the app."""
 
+import os
+
 import numpy as np
 from PIL import ExifTags, Image
 from scenes import clutter, paste, photo, save
 
-TURNED, MARKED_UP = "turned.jpg", "<img src=x onerror=document.title=1> é.png"
+TURNED = "turned.jpg"
+MARKED_UP = "&lt;b&gt; é.png" if os.name == "nt" else "<img src=x onerror=document.title=1> é.png"
 PLACES = {
     "a.png": {"astronaut": (120, 110), "coffee": (350, 260)},
     "b.png": {"astronaut": (330, 130)},
@@ -36,5 +39,5 @@ def album(folder):
 
 def showing(patterns, name):
     """The one pattern with an instance in the file of this name."""
-    [pattern] = [p for p in patterns if any(i.image.endswith(f"/{name}") for i in p.instances)]
+    [pattern] = [p for p in patterns if any(i.image.endswith(os.sep + name) for i in p.instances)]
     return pattern

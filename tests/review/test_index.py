@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from albums import ASTRONAUT_IN_A, TURNED, album, scene, showing
@@ -34,7 +35,7 @@ def name_and_reject(index):
 
 
 def summary(patterns):
-    return [(p.name, sorted(i.image.rsplit("/", 1)[1] for i in p.instances)) for p in patterns]
+    return [(p.name, sorted(Path(i.image).name for i in p.instances)) for p in patterns]
 
 
 def test_the_last_discovery_is_recalled_without_a_run(index, tmp_path):

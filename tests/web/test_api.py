@@ -1,6 +1,7 @@
 import gc
 import io
 import json
+import mimetypes
 import os
 import sys
 import threading
@@ -202,6 +203,7 @@ def test_irregularity_is_that_of_the_command(api, tmp_path):
         assert regions and [tuple(region["box"]) for region in regions] == [region.box for region in expected]
 
 
+@pytest.mark.posix
 def test_a_lost_file_and_an_undecodable_name_break_nothing(serving, tmp_path):
     (tmp_path / "album" / "b.png").rename(tmp_path / "album" / os.fsdecode(b"b\xff.png"))
     with serving(tmp_path / "album") as api:
@@ -209,6 +211,12 @@ def test_a_lost_file_and_an_undecodable_name_break_nothing(serving, tmp_path):
         (tmp_path / "album" / "c.png").unlink()
         assert "b?.png" in confirmed(api, api.picture("a.png"))
         assert "No such file" in api.get(api.home + api.picture("c.png")["src"]).json()["detail"]
+
+
+def test_scripts_are_served_as_scripts_where_the_system_calls_them_text(serving):
+    mimetypes.add_type("text/plain", ".js")
+    with serving() as api:
+        assert api.get(f"{api.home}static/main.js").headers["content-type"].startswith("text/javascript")
 
 
 def test_openapi_describes_every_route(api):

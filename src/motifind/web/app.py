@@ -1,6 +1,6 @@
 """The ASGI application: the routes, the page, and how failures are told."""
 
-from importlib.metadata import version
+import mimetypes
 from pathlib import Path
 
 import jinja2
@@ -31,7 +31,7 @@ def application(workspace: Workspace, token: str | None) -> FastAPI:
     app = FastAPI(
         title="motifind",
         summary="The JSON API of `motifind serve`.",
-        version=version("motifind"),
+        version="1",
         openapi_url="/api/openapi.json",
         docs_url=None,  # these pages would load their scripts from a CDN
         redoc_url=None,
@@ -43,6 +43,8 @@ def application(workspace: Workspace, token: str | None) -> FastAPI:
     app.add_middleware(Guard, token=token)
     for routes in (pictures, patterns, decisions, work):
         app.include_router(routes.router, prefix="/api")
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, suffix)  # Windows's registry may say plain text, which browsers refuse to run
     app.mount("/static", StaticFiles(directory=HERE / "static"))
     app.mount("/shared", StaticFiles(directory=REPORT / "static"))
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader([HERE, REPORT / "templates"]), autoescape=True)
