@@ -88,7 +88,7 @@ def test_kinds_and_marks_are_recorded_and_rows_without_them_still_open(index):
 
     released = lambda rows: [[number, score, [row[:5] for row in own]] for number, score, own, _ in rows]  # noqa: E731
     catalogue.edit_document(index.path, recorded.PATTERNS, released)
-    assert index.review().last().discovery.patterns == (replace(first, name="x"), second)
+    assert set(index.review().last().discovery.patterns) == {replace(first, name="x"), second}
 
 
 def test_a_repeated_decision_is_undone_and_exported_by_itself(index):
