@@ -17,7 +17,7 @@ def composed_suites() -> dict[str, Callable[[], dict]]:
     """By name, what makes each suite."""
     makers = {"seals": seals, "frames": frames, "covers": covers, "unstamped": unstamped, "passages": passages}
     makers |= {"icons": icons}
-    return {f"composed-{name}": functools.partial(_suite, make) for name, make in makers.items()}
+    return {f"hard-{name}": functools.partial(_suite, make) for name, make in makers.items()}
 
 
 def _suite(make: Callable[[Random], list[dict]]) -> dict:

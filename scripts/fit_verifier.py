@@ -42,6 +42,7 @@ FACTORS = {
 FALSE_ALARMS = 0.01  # the share of the wrong hypotheses that may pass, on average over the suites
 MISSED = 0.01  # the share of the matches that may be lost by not comparing the pixels of hopeless hypotheses
 NOISE = 0.02  # the share of labels that may be wrong: a logo that nobody boxed, or a wrong map that lands on one
+COMPOSED = 0.5  # the weight of a suite whose name starts with "composed", against a real one
 RIDGE = 1e-4
 
 
@@ -76,7 +77,12 @@ def through(stage: str, factors: dict, evidence: dict) -> dict:
 def fit(suites: dict[str, Samples], dropped: tuple[str, ...] = ()) -> dict:
     """Each stage is fitted on the hypotheses that have its evidence. A suite weighs as the root of its size."""
     evidence = {key: np.concatenate([suite[key] for suite in suites.values()]) for key in next(iter(suites.values()))}
-    weights = np.concatenate([np.full(len(own["right"]), len(own["right"]) ** -0.5) for own in suites.values()])
+    weights = np.concatenate(
+        [
+            np.full(len(own["right"]), len(own["right"]) ** -0.5 * (COMPOSED if name.startswith("composed") else 1))
+            for name, own in suites.items()
+        ]
+    )
     right, stages, final = evidence["right"] > 0, {}, np.zeros(len(weights))
     for stage, named in FACTORS.items():
         factors = [{name: sign for name, sign in factor.items() if name not in dropped} for factor in named.values()]

@@ -1,6 +1,5 @@
 """From a cluster of seeds to a whole motif: outline what they share, and locate that in the collection."""
 
-import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
@@ -18,13 +17,11 @@ from motifind.locating.locate import Located, locate
 from motifind.locating.retrievers import Retriever
 from motifind.locating.sweeping import sweep, sweep_crowds, template_of
 from motifind.options import Kind
-from motifind.verification.model import fitted
 
 SAME_OUTLINE = 0.7  # intersection over union: an outline that changes more is located again
 ROUNDS = 2  # of expansion. Seeds that are left unexplained carry it on
 GAINED = 1.3  # times as many instances give a better template, which is swept again
 RIGID = 0.02  # how far the maps of a graphic that was laid over its pictures stray from a similarity
-FOUNDING = 0.5  # log odds beyond the threshold, for each factor of e in the number of pictures beyond eight
 BUDGET = 500  # primitives of an exemplar
 
 
@@ -42,16 +39,16 @@ class Growth:
 
     def __call__(self, seed: Motif) -> Motif | None:
         """None if the outline of what the seed's members share is found nowhere, or is no pattern of any kind."""
-        motif = outlined(seed, self._voice)
+        motif, pictures = outlined(seed, self._voice), 1 if self.within else len(self.retriever.views)
         if not (kind := kind_of(motif, is_seed=True)):
             return None
-        if not self._is_founded(located := self._located(motif, ROUNDS if kind is Kind.OBJECT else 0)):
+        if not (located := self._located(motif, ROUNDS if kind is Kind.OBJECT else 0)).is_sure(pictures):
             return None
         motif = settled(_motif(motif, located), located.matches, self._voice)
         if geometry.iou(motif.outline, located.region.polygon) < SAME_OUTLINE:
             located = self._located(motif, 0)
         sweep_crowds(located)
-        if not self._is_founded(located):
+        if not located.is_sure(pictures):
             return None
         motif = _motif(motif, located)
         if not self.within and is_overlay(motif) and kind_of(motif) is Kind.OBJECT:
@@ -68,11 +65,6 @@ class Growth:
         locate(located, retriever, 0 if self.two_sided else rounds, self.runner)
         located.verify(Hypothesis(member.view, member.matrix) for member in motif.members[1:])
         return located
-
-    def _is_founded(self, located: Located) -> bool:
-        """Among all the regions of a large collection some will pass by chance, so a pattern needs one surer match."""
-        sure = fitted().threshold + FOUNDING * math.log(max(len(self.retriever.views) / 8, 1))
-        return any(match.log_odds >= sure for match in located.matches)
 
     def _swept(self, motif: Motif, located: Located) -> Motif:
         """With the faint instances that its template finds, and without those that lack its strokes."""

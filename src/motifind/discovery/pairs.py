@@ -1,7 +1,7 @@
 """Which pairs of pictures are worth comparing, and the verified matches between them that seed patterns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -92,8 +92,10 @@ def seeds_of(pair: Pair, model: Model | None = None) -> list[Seed]:
             continue
         region = Region.within(first.primitives, support_of(hypothesis), first.pixels(), is_support=True)
         if match := Verifier(region, model).verify([hypothesis])[0]:
-            support = match.alignment.support if match.alignment and len(match.alignment.support) else region.polygon
-            found.append(Seed(Motif.of(first, support, [Member.of(match)]), hypothesis))
+            for part in (match.alignment and match.alignment.parts()) or [region.polygon]:
+                held = hypothesis.inliers[geometry.inside(part, hypothesis.inliers)]
+                own = replace(hypothesis, inliers=held if len(held) else geometry.centre(part)[None])
+                found.append(Seed(Motif.of(first, part, [Member.of(match)]), own))
         elif len(failed := [*failed, region.polygon]) >= MISSES:
             break
     return found

@@ -16,7 +16,7 @@ from motifind.verification.verify import Match
 
 SAMPLE = 12  # members that tell how much of their pictures a motif fills
 WHOLE = 0.6  # the extent of an instance that shows all of it
-FLAT = 0.75  # the agreement from which a motif is a flat copy, whose pixels have placed its edges
+FLAT = 0.62  # the agreement from which a motif is a flat copy, whose pixels have placed its edges
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from motifind.execution.runner import SERIAL, Runner
 from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.views import View
 from motifind.locating.retrievers import Query, Retrieved, Retriever
-from motifind.verification.model import Model
+from motifind.verification.model import Model, fitted
 from motifind.verification.verify import Match, Verifier
 
 ROUNDS, HITS_A_ROUND = 4, 2  # of expansion: more finds further views, at about 3 ms a hit
@@ -28,6 +28,8 @@ RELAY_BUDGET = 300  # primitives of one hit
 SURE = 6.0  # the log odds beyond which a hit is no better to expand
 NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those that are simply sure
 QUERY_WEIGHT = 0.5  # of the region's own ranks against a hit's, which asks with fewer primitives
+DOUBT = 0.4  # log odds taken from a hit as a premise, since one that is wrong brings in all its own kind
+CHANCES = 0.45  # log odds beyond the threshold, for each factor of e in the number of pictures beyond eight
 SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
 SAME_PLACE = 0.3  # of the smaller outline: two that overlap by more are one instance
 MISSES = 3  # hypotheses that may fail in one picture, and more in a crowd, before its weaker ones are dropped
@@ -80,6 +82,11 @@ class Located:
                     self.refused.append(one)
         return self.matches[before:]
 
+    def is_sure(self, pictures: int) -> bool:
+        """Whether the region is there at all. Among many pictures some pass by chance, so one match must be surer."""
+        sure = (self._model or fitted()).threshold + CHANCES * math.log(max(pictures / 8, 1))
+        return any(match.log_odds >= sure for match in self.matches)
+
     def _is_free(self, view: View, matrix: Array, inliers: Array) -> bool:
         """Not if it lands on a known instance, or rests on a part of one, such as a star that also matches turned."""
         if not geometry.plausible(matrix, self.region.polygon):
@@ -116,14 +123,14 @@ def _expand(located: Located, retriever: Retriever, rounds: int, runner: Runner)
             waiting, key=lambda view: -min(waiting[view].log_odds, SURE) / (1 + NOVELTY * reached[view.number])
         )
         asked.update(hits := hits[:HITS_A_ROUND])
-        task = functools.partial(_relayed, retriever, located.region.polygon, set(located.places))
+        task = functools.partial(_relayed, retriever, located.region.polygon, {view.number for view in located.places})
         for view, found in zip(hits, runner.map(task, [waiting[view] for view in hits]), strict=True):
             reached = np.maximum(reached, found.ranks)
             located.ranks = located.ranks + waiting[view].score * found.ranks
             located.verify(one for one in found.hypotheses if one.view not in located.places)
 
 
-def _relayed(retriever: Retriever, polygon: Array, settled: set[View], hit: Match) -> Retrieved:
+def _relayed(retriever: Retriever, polygon: Array, settled: set[int], hit: Match) -> Retrieved:
     """What a hit's own primitives inside the region's outline propose, as hypotheses about the region."""
     primitives = hit.hypothesis.view.primitives
     rows = np.flatnonzero(geometry.inside(geometry.moved(hit.matrix, polygon), primitives.xy))[:RELAY_BUDGET]
@@ -148,7 +155,7 @@ def _through(onward: Hypothesis, hit: Match, back: Array, shared: Array) -> Hypo
         matrix=onward.matrix @ hit.matrix,
         inliers=geometry.moved(back, onward.inliers),
         strength=onward.strength * float(inliers.strength @ own / inliers.strength.sum()),
-        premise=hit.log_odds,
+        premise=hit.log_odds - DOUBT,
         relayed=onward.strength,
         background=max(expected - own.sum(), 0) / math.sqrt(expected + 1),
     )

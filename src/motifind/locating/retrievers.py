@@ -19,7 +19,7 @@ from motifind.retrieval.sightings import all_sightings, sightings
 
 ASKING = Effort(neighbours=32, probes=7, sign_changes=16, radius=0.75, nearest_stranger=0.15, measured=1.5)
 RELAYING = Effort(neighbours=24, probes=4, sign_changes=15, radius=0.75, nearest_stranger=0.15, measured=1.5)
-LEAST = 0.7  # the strength from which a fit is verified: lower finds a few more, and takes longer
+LEAST, FURTHER = 0.75, 1.2  # the strength from which a picture's best fit is verified, and its others: lower is slower
 RADIUS = 0.8  # of the match-sets in one picture, in a stranger's squared distance
 LOOSE_WEIGHT = 0.01  # of the matches that fit no geometry, in a picture's rank
 
@@ -59,12 +59,12 @@ class Retriever:
     views: Sequence[View]
     index: InvertedFile | None = None
 
-    def retrieve(self, query: Query, settled: set[View] | None = None, runner: Runner = SERIAL) -> Iterator[Retrieved]:
-        """Batches for a query. One that a hit relays asks with less effort, and passes over the `settled` views."""
+    def retrieve(self, query: Query, settled: set[int] | None = None, runner: Runner = SERIAL) -> Iterator[Retrieved]:
+        """Batches for a query. One that a hit relays asks with less effort, and passes over the `settled` numbers."""
         if len(query.primitives) < 2:
             return
         if self.index is None:
-            found = runner.map(query.hypotheses_in, [view for view in self.views if view not in (settled or ())])
+            found = runner.map(query.hypotheses_in, [view for view in self.views if view.number not in (settled or ())])
             yield Retrieved(sorted((h for own in found for h in own), key=lambda h: -h.strength), np.zeros(1))
             return
         batches = (
@@ -75,10 +75,10 @@ class Retriever:
         for batch in batches:
             fits, best = batch.fits, np.zeros(len(self.views))
             np.maximum.at(best, fits.groups, fits.scores)
-            strong = enumerate(fits.groups[: np.count_nonzero(fits.scores >= LEAST)].tolist())
+            strong = np.flatnonzero(fits.scores >= np.where(fits.scores < best[fits.groups], FURTHER, LEAST))
             hypotheses = [
                 Hypothesis.of(self.views[picture], fits[n], batch.clutter[picture])
-                for n, picture in strong
-                if self.views[picture] not in (settled or ())
+                for n, picture in zip(strong.tolist(), fits.groups[strong].tolist(), strict=True)
+                if picture not in (settled or ())
             ]
             yield Retrieved(hypotheses, best + LOOSE_WEIGHT * batch.clutter)

@@ -4,7 +4,10 @@ Small windows of one picture are sought near their predicted places in the other
 few chance matches can fit a map, but only a real copy makes many windows agree with it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array
@@ -17,6 +20,7 @@ from motifind.media.pyramid import Pyramid
 SIDE = 84  # canvas pixels across the region: more tells finer differences, and forgives less distortion
 MARGIN = REACH + STEP // 2 + 1  # canvas pixels round the region
 AGREES, DETAILED = 0.1, 0.25  # the worth from which a window counts as agreeing, and as having detail
+GAP = 3  # windows: patches of agreement that are nearer are one
 CORE = 0.6  # of the region's size: its middle
 
 
@@ -35,6 +39,20 @@ class Alignment:
     """The polygon of the first picture over which windows agree."""
     extent: float
     """The share of the region's detailed part that `support` covers."""
+    windows: Array = field(default_factory=geometry.NO_POLYGON.copy)
+    """The centres of those that agree."""
+    step: float = 1.0
+    """From one window to the next."""
+
+    def parts(self) -> list[Array]:
+        """The support of each separate patch of agreement: one map can fit two things, and chance between them."""
+        cells = np.rint((self.windows - self.windows.min(0, initial=np.inf)) / self.step).astype(int)
+        grid = np.zeros(cells.max(0, initial=0)[::-1] + 1, np.uint8)
+        grid[cells[:, 1], cells[:, 0]] = 1
+        patches = cv2.connectedComponents(cv2.dilate(grid, np.ones((GAP, GAP), np.uint8)))[1][cells[:, 1], cells[:, 0]]
+        sizes = np.bincount(patches, minlength=1)
+        kept = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= max(sizes.max() / 4, 1))]
+        return [geometry.padded(self.windows[patches == n], self.step / 2) for n in kept]
 
     @classmethod
     def failed(cls, matrix: Array) -> "Alignment":
@@ -60,11 +78,13 @@ class Target:
             return Alignment.failed(matrix)
         matrix, (_, _, visible, agreement) = refined
         perfect, margin = reference.perfect * visible, STEP / 2 * reference.canvas.pitch
-        support = geometry.padded(reference.places[agreement > AGREES], margin)
+        support = geometry.padded(windows := reference.places[agreement > AGREES], margin)
         detailed = geometry.padded(reference.places[perfect > DETAILED], margin)
         core = geometry.inside(geometry.grown(self._region, CORE), reference.places)
         extent = geometry.area(support) / max(geometry.area(detailed), 1e-9)
-        return Alignment(matrix, float(agreement.sum()), *_shares(agreement, perfect, core), support, extent)
+        return Alignment(
+            matrix, float(agreement.sum()), *_shares(agreement, perfect, core), support, extent, windows, 2 * margin
+        )
 
     def _reference(self, matrix: Array) -> Reference:
         """All pictures that show the region large enough share one."""

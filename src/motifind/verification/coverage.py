@@ -13,6 +13,7 @@ from motifind.execution.kernel import kernel
 
 MIDDLE = 0.95  # of the agreement's mean radius, so that the frame may be loose: where its middle has faded out
 FOOTPRINT = 2.5  # sizes: a large primitive describes its surroundings, and so counts as lying this much further out
+CHANCE = 0.25  # the likeness that chance partners have where primitives are dense
 GRID = 8  # cells along a side of the frame
 FULL_CELL = 0.6  # the agreement that fills one
 
@@ -21,7 +22,7 @@ class Coverage(NamedTuple):
     """For each hit."""
 
     agreeing: Array
-    """The sum of the squared likenesses, in which chance partners count for little."""
+    """The sum of the squared likenesses, less what chance partners have."""
     possible: Array
     """The weight of the primitives that could have agreed."""
     cells: Array
@@ -55,7 +56,7 @@ def _measure(places: Array, weights: Array, likeness: Array, shown: Array, cells
         possible, middle, central, rim = 1e-6, 0.0, 0.0, 0.0
         for n in range(len(weights)):
             u, v, size = places[0, n], places[1, n], FOOTPRINT * places[2, n]
-            agrees, could = weights[n] * likeness[hit, n] ** 2, weights[n] * shown[hit, n]
+            agrees, could = weights[n] * _agreement(likeness[hit, n]), weights[n] * shown[hit, n]
             nearness = max(1 - (u * u + v * v + size * size) / (MIDDLE**2 * square), 0.0) ** 3
             possible, middle, central = possible + could, middle + agrees * nearness, central + could * nearness
             rim += agrees * max(math.fabs(u), math.fabs(v))
@@ -73,10 +74,14 @@ def _moments(places: Array, weights: Array, likeness: Array) -> tuple[float, flo
     """The total agreement, its centre, and its mean squared distance from the frame's."""
     total, x, y, square = 1e-6, 0.0, 0.0, 1e-6
     for n in range(len(weights)):
-        agrees = weights[n] * likeness[n] ** 2
+        agrees = weights[n] * _agreement(likeness[n])
         total, x, y = total + agrees, x + agrees * places[0, n], y + agrees * places[1, n]
         square += agrees * (places[0, n] ** 2 + places[1, n] ** 2)
     return total, x / total, y / total, square / total
+
+
+def _agreement(likeness: float) -> float:
+    return max(likeness * likeness - CHANCE**2, 0.0) / (1 - CHANCE**2)
 
 
 def _cell(place: float) -> int:
