@@ -39,7 +39,7 @@ FACTORS = {
     },
     "template": {"strokes": {"pixels": 1, "lead": 1}},
 }  # fmt: skip
-FALSE_ALARMS = 0.01  # the share of the wrong hypotheses that may pass, on average over the suites
+FALSE_ALARMS = 0.045  # of the wrong hypotheses, that may pass. Most of those are true parts, or were never labelled
 MISSED = 0.01  # the share of the matches that may be lost by not comparing the pixels of hopeless hypotheses
 NOISE = 0.02  # the share of labels that may be wrong: a logo that nobody boxed, or a wrong map that lands on one
 COMPOSED = 0.5  # the weight of a suite whose name starts with "composed", against a real one

@@ -107,8 +107,9 @@ def located_at(motif: Motif, runner: Runner = SERIAL) -> Located:
 
 def is_overlay(motif: Motif) -> bool:
     """Whether a motif is a graphic whose ground shows through: its instances vary, yet are never seen at a slant."""
-    if motif.is_flat or len(motif.members) < 3:
+    aligned = [member for member in motif.members[1:] if member.agreement > 0]
+    if motif.is_flat or len(aligned) < 2:
         return False
     middle = geometry.centre(motif.outline)
-    (a, b), (c, d) = np.array([geometry.jacobian(m.matrix, middle) for m in motif.members[1:]]).transpose(1, 2, 0)
+    (a, b), (c, d) = np.array([geometry.jacobian(m.matrix, middle) for m in aligned]).transpose(1, 2, 0)
     return bool(np.quantile(np.hypot(a - d, b + c) / np.hypot(a + d, c - b).clip(1e-9), 0.6) < RIGID)

@@ -149,8 +149,10 @@ class Template:
 def _poses(maps: Sequence[Array], middle: Array) -> list[complex]:
     """Sizes and turns as complex factors, on a grid round those of `maps`. What does not vary is not varied."""
     (a, b), (c, d) = np.array([geometry.jacobian(matrix, middle) for matrix in maps]).transpose(1, 2, 0)
-    seen = np.log((a + d + 1j * (c - b)) / 2 + 1e-9)
-    seen = seen[np.abs(seen.real - np.median(seen.real)) < 1]
+    seen = np.log((a + d + 1j * (c - b)) / 2 + 1e-9)[a * d > b * c]  # a mirror image has no such factor
+    if not len(seen):
+        return [1]
+    seen = seen[np.abs(seen.real - np.sort(seen.real)[len(seen) // 2]) < 1]
     axes = []
     for values in (seen.real, seen.imag):
         (low, centre, high), margin = np.quantile(values, (0.05, 0.5, 0.95)), values.std() + STEP / 2

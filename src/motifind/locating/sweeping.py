@@ -18,7 +18,7 @@ from motifind.verification.verify import Match
 MODELS = 32  # instances that make a template
 TYPICAL = 0.35  # of the best one's agreement, that another needs: a look-alike in a template would let in its own kind
 PROPOSALS = 2  # places in a picture that are verified: more finds fainter marks, and gives chance more tries
-BATCH, TRIAL = 128, 2  # views at a time; and at first, in a larger collection, for each known instance
+BATCH, TRIAL = 128, 12  # views at a time; and at first, in a larger collection, where most candidates are no overlays
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 CROWD = 8  # hypotheses in one picture
 CROWDED = 0.7, 0.85  # the mean burstiness weight below which a picture is swept: for one instance, and for a crowd
@@ -39,7 +39,7 @@ def sweep(located: Located, views: Sequence[View], runner: Runner) -> None:
     """Seek a region's template in those `views` that lack it, in their order, for as long as they keep showing it."""
     waiting, size = (view for view in views if view not in located.places), BATCH
     if len(views) > BATCH:
-        size = min(TRIAL * len(located.matches), BATCH)
+        size = TRIAL
     while located.region.template and (batch := list(itertools.islice(waiting, size))):
         found = runner.map(functools.partial(_proposed, located.region.template, located.region.polygon), batch)
         if len(located.verify(itertools.chain(*found))) < MIN_YIELD * len(batch):

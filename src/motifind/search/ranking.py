@@ -16,10 +16,12 @@ from motifind.hypotheses.views import StoredViews, View
 from motifind.locating.locate import Located, is_free, locate
 from motifind.locating.retrievers import Retriever
 from motifind.locating.sweeping import sweep_crowds
+from motifind.matching.describing import describe
 from motifind.search.query import Cutout, require_detail
 from motifind.storage.snapshot import Snapshot
 from motifind.verification.verify import Match, Verifier
 
+PASSAGE = 100  # letters
 PART_STRENGTH = 5.0  # of a fit to a part of a whole picture, which has many parts that could match by chance
 
 
@@ -41,7 +43,7 @@ Ranked = tuple[Array, Finds]
 
 def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner) -> Ranked:
     """Raises `QueryError` if the query has too little detail."""
-    region = Region.described(cutout.picture, cutout.polygon, features.posed())
+    region = _region(cutout, features)
     require_detail(len(region.primitives))
     located = Located(region, by_pixels=False)
     locate(located, Retriever(StoredViews(snapshot, features), snapshot.inverted), runner=runner)
@@ -56,6 +58,16 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
             Find(outline, quad, geometry.flips(match.matrix, polygon[0]), match.score)
         )
     return np.broadcast_to(located.ranks, len(snapshot)), dict(finds)
+
+
+def _region(cutout: Cutout, features: Features) -> Region:
+    """A passage is described as the index has its page: a closer look finds primitives that have no partners there."""
+    picture, polygon = cutout.picture, cutout.polygon
+    if (page := picture.page) and not cutout.is_whole:
+        has_figure = any(geometry.overlap(polygon, figure.polygon) > 0.5 for figure in page.figures)
+        if not has_figure and np.count_nonzero(geometry.inside(polygon, page.letters)) >= PASSAGE:
+            return Region.within(describe(features.posed(lean=True), picture, lean=True), polygon, picture)
+    return Region.described(picture, polygon, features.posed())
 
 
 def _shared_parts(located: Located) -> Iterator[tuple[Match, Array]]:
