@@ -63,7 +63,7 @@ def api(serving):
 
 @pytest.fixture
 def plant(serving, tmp_path):
-    """Records patterns as if a run had found them. Each is given as its fields, with `count`, `side` and `sure`.
+    """Records patterns as if a run had found them. Each is given as its fields, with `count`, `side`, `sure` and `exact`.
 
     An instance is a square in a cell of its own, in each of the album's pictures in turn.
     """
@@ -72,14 +72,16 @@ def plant(serving, tmp_path):
         collection = motifind.Index(tmp_path / index).review().collection
         pictures, taken = list(collection.ids), iter(range(10_000))
 
-        def instance(side, sure):
+        def instance(side, sure, exact):
             cell, picture = divmod(next(taken), len(pictures))
             y, x = (24 * n for n in divmod(cell, 18))
             corners = (x, y), (x + side, y), (x + side, y + side), (x, y + side)
-            return motifind.Instance(corners, sure, pictures[picture], False, corners)
+            return motifind.Instance(corners, sure, pictures[picture], False, corners, exact)
 
-        def pattern(number, count=3, side=24, sure=0.9, **fields):
-            return motifind.Pattern(number, 1 / number, tuple(instance(side, sure) for _ in range(count)), **fields)
+        def pattern(number, count=3, side=24, sure=0.9, exact=None, **fields):
+            return motifind.Pattern(
+                number, 1 / number, tuple(instance(side, sure, exact) for _ in range(count)), **fields
+            )
 
         concluded(collection, [pattern(number, **fields) for number, fields in enumerate(patterns, 1)])
 

@@ -96,7 +96,7 @@ def test_a_double_click_or_a_held_key_acts_once(page, api, plant):
 
 
 def test_keys_step_past_the_first_page_of_instances_and_split_some_off(page, api, plant):
-    plant({"count": 130, "kind": Kind.TEXT})
+    plant({"count": 130, "kind": Kind.TEXT, "exact": True})
     page.goto(f"{api.home}#/patterns/1?instance=58")
     page.locator(".crop[aria-pressed=true]").focus()
     for _ in range(4):
@@ -106,6 +106,7 @@ def test_keys_step_past_the_first_page_of_instances_and_split_some_off(page, api
     page.keyboard.press("s")
     expect(page).to_have_url(re.compile("patterns/10001"))
     expect(page.locator(".masthead")).to_contain_text("text 5 instances")
+    expect(page.locator(".crop").last).to_contain_text("exact copy")
     page.get_by_label("Select all").check()
     page.locator(".tick input").first.uncheck()
     page.locator(".tick input").last.uncheck()

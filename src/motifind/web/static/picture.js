@@ -59,11 +59,10 @@ export async function pictureView({ id }) {
 
   function cloneEntry(group) {
     const { tone, crop, instances } = group;
-    const exact = instances.filter((instance) => instance.exact).length;
-    const words = exact > 1 ? `${exact} are exact copies of pixels` : "They look alike, and are no copies of pixels";
+    const [copies, alike] = [true, false].map((exact) => instances.some((instance) => instance.exact === exact));
+    const words = [copies && "exact copies", alike && "look-alikes"].filter(Boolean).join(" and ");
     const title = el("h3", {}, el(`span.tag.tone-${tone % 8}`, {}, "×"), counted(instances.length, "place"));
-    const known = instances.some((instance) => instance.exact != null);
-    return entry(el("div.entry", { tabindex: 0 }), group, crop, title, known && el("p.quiet", {}, words));
+    return entry(el("div.entry", { tabindex: 0 }), group, crop, title, words && el("p.quiet", {}, words));
   }
 
   async function list() {
