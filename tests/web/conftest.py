@@ -63,7 +63,7 @@ def api(serving):
 
 @pytest.fixture
 def plant(serving, tmp_path):
-    """Records patterns as if a run had found them. Each is given as its fields, with `count`, `side`, `sure` and `exact`.
+    """Records patterns as if a run had found them. Each is its fields, with `count`, `side`, `sure` and `exact`.
 
     An instance is a square in a cell of its own, in each of the album's pictures in turn.
     """
