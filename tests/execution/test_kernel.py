@@ -60,7 +60,8 @@ def _raise(count: int) -> None:
 
 def run(folder, **settings):
     """What the folder's script prints, with the folder as its home."""
-    environment = os.environ | {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")} | settings
+    caches = dict.fromkeys(["XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(folder / "cache"))
+    environment = os.environ | {"HOME": str(folder)} | caches | settings
     command = [sys.executable, folder / "script.py"]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.strip()
 
