@@ -19,7 +19,7 @@ ROWS = [
     {"storage"},
     {"hypotheses", "outlining"},
     {"verification"},
-    {"locating"},
+    {"locating", "dense"},
     {"grouping"},
     {"discovery", "search", "irregularity", "review"},
     {"export"},
