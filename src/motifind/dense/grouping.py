@@ -27,6 +27,8 @@ class Place:
 
 def share_inside(ring: Array, other: Array) -> float:
     """The share of one polygon that lies in another. Neither need be convex."""
+    if min(len(ring), len(other)) < 3:
+        return 0.0
     low, high = ring.min(0), ring.max(0)
     if (other.min(0) >= high).any() or (other.max(0) <= low).any():
         return 0.0

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
+from motifind.discovery.clones import clones_within, reused_panels, with_clones
 from motifind.discovery.finishing import finish
 from motifind.discovery.growth import Growth
 from motifind.discovery.rules import Rules
@@ -29,7 +30,7 @@ SAVE_EVERY = 15.0  # seconds of work that a kill may lose
 def find_patterns(
     views: Sequence[View], rules: Rules, runner: Runner, state: Checkpoint, index: Callable[[], InvertedFile]
 ) -> Findings:
-    """Collapse duplicates, grow motifs from the pairs that match, merge those that overlap, and rank them.
+    """Collapse duplicates, grow motifs from the pairs that match, merge those that overlap, add clones, and rank all.
 
     `index` gives the inverted file of the views, which is not needed where they have all had their turn.
     """
@@ -43,6 +44,9 @@ def find_patterns(
         copies = collapsed(copies, fresh, views, inverted, runner) if inverted else copies
         state.duplicates = copies.motifs
         retriever = Retriever(views, inverted if len(views) > SMALL_SET or rules.against else None)
+        if not within and any(view.panels for view in fresh):
+            state.earlier += state.clones
+            state.clones = reused_panels(views, rules, copies, runner)
         _grow_motifs(fresh, Growth(retriever, copies, within, bool(rules.against)), runner, state)
         state.motifs = merged(state.motifs, copies)
     motifs: list[Motif] = [*state.motifs, *state.duplicates]
@@ -51,11 +55,12 @@ def find_patterns(
         from motifind.discovery.fusing import with_lookalikes
 
         motifs = [*with_lookalikes(state.motifs, features.unposed, views, rules, runner), *state.duplicates]
+    motifs = with_clones(motifs, state.clones, within)
     motifs = [motif for motif in motifs if rules.admits(motif, copies) and not rules.ignores(motif)]
     state.last_number = number(motifs, state.earlier, state.last_number, copies)
     state.earlier = motifs if features.unposed else []
     state.save()
-    patterns = patterns_of(motifs, copies, rules.against)
+    patterns = patterns_of(motifs, copies, rules.against, within)
     return Findings(patterns, tuple(view.picture for view in views), votes=VotingMaps(motifs))
 
 
@@ -64,6 +69,8 @@ def _grow_motifs(waiting: Sequence[View], growth: Growth, runner: Runner, state:
     for start in range(0, len(waiting), WAVE):
         runner.report("Comparing", start, len(waiting))
         seeding.follow(wave := waiting[start : start + WAVE])
+        if growth.within:
+            state.clones += clones_within(wave, state.motifs, runner)
         state.done.update(wave)
         if time.monotonic() - saved > SAVE_EVERY:
             state.save()

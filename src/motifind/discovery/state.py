@@ -12,6 +12,7 @@ class Checkpoint:
 
     motifs: list[Motif] = field(default_factory=list)
     duplicates: list[Motif] = field(default_factory=list)
+    clones: list[Motif] = field(default_factory=list)
     earlier: list[Motif] = field(default_factory=list)
     """Patterns that are found anew, and are kept only so that their successors inherit their numbers."""
     done: set[View] = field(default_factory=set)

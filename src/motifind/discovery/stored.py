@@ -15,7 +15,7 @@ from motifind.storage import catalogue
 from motifind.storage.snapshot import Snapshot
 
 METHOD = 2  # changes whenever motifs that were found before would no longer be
-_LISTS = "motifs", "duplicates", "kinds"
+_LISTS = "motifs", "duplicates", "clones", "kinds"
 _log = logging.getLogger(__name__)
 
 
@@ -30,21 +30,21 @@ class StoredCheckpoint(Checkpoint):
         self._ids = {views[number]: identity for identity, number in snapshot.numbers.items()}
         by_id = {identity: view for view, identity in self._ids.items()}
         self._saved = saved = catalogue.document(self._index, name) or {}
-        motifs, duplicates, earlier = (
+        motifs, duplicates, clones, earlier = (
             [motif for stored in saved.get(key, ()) if (motif := _restored(stored, by_id))] for key in _LISTS
         )
         self._offline = [by_id[n] for n in saved.get("offline", ()) if n in by_id]
         if saved.get("method") == METHOD and not any(view.is_online for view in self._offline):
-            super().__init__(motifs, duplicates, earlier, {by_id[n] for n in saved["done"] if n in by_id})
+            super().__init__(motifs, duplicates, clones, earlier, {by_id[n] for n in saved["done"] if n in by_id})
         else:
-            super().__init__(earlier=[motif for motif in (*motifs, *duplicates, *earlier) if motif.number])
+            super().__init__(earlier=[motif for motif in (*motifs, *duplicates, *clones, *earlier) if motif.number])
             self._offline = []
         self.last_number, self._known = saved.get("last_number", 0), set(self.done)
 
     def save(self) -> None:
         self._offline += [view for view in self.done - self._known if not view.is_online]
         self._known = set(self.done)
-        lists = zip(_LISTS, (self.motifs, self.duplicates, self.earlier), strict=True)
+        lists = zip(_LISTS, (self.motifs, self.duplicates, self.clones, self.earlier), strict=True)
         state = {key: list(map(self._stored_motif, motifs)) for key, motifs in lists} | {
             "method": METHOD,
             "done": sorted(self._ids[view] for view in self.done),
@@ -69,6 +69,7 @@ class StoredCheckpoint(Checkpoint):
             "log_odds": member.log_odds,
             "score": member.agreement,
             "outline": None if member.outline is None else member.outline.tolist(),
+            "exact": member.exact,
         }
 
 
@@ -81,6 +82,7 @@ def _restored(stored: Json, views: Mapping[int, View]) -> Motif | None:
             m.get("log_odds", 0),
             m["score"],
             m["outline"] and np.array(m["outline"]),
+            m.get("exact", False),
         )
         for m in stored["members"]
         if m["picture"] in views

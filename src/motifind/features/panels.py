@@ -23,6 +23,7 @@ GENTLE = 24  # grey levels within three pixels
 THUMBNAIL = 30_000  # pixels: more finds smaller parts of a panel in another, and takes more time and space
 CORNER = 4.0  # grey levels a pixel, in every direction
 CORNERS = 0.05, 0.25  # the most of a smooth picture, and of a smooth panel, that is corners: more costs time
+BLANK = 1.0  # grey levels
 SIGNATURE = 16, 8  # pixels
 GREY = 3  # the most that the channels of a grey picture differ, on average
 
@@ -50,6 +51,11 @@ class Panel:
         weakest = cv2.cornerMinEigenVal(cv2.GaussianBlur(self.thumbnail.astype(np.float32), (0, 0), 1), 5)
         # OpenCV's gradient is twice the slope.
         return float((weakest > (2 * CORNER) ** 2).mean())
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it shows nothing but grain."""
+        return bool(cv2.blur(self.thumbnail.astype(np.float32), (9, 9)).std() < BLANK)
 
     @property
     def signature(self) -> Array:
@@ -107,7 +113,7 @@ def smooth_panels(pixels: Array) -> list[Panel]:
     if not on_paper and (np.ptp(glance, axis=2).mean() > GREY or not _is_large(windows[0])):
         return []
     panels, most = [Panel.of(pixels, window) for window in windows], CORNERS[on_paper]
-    return [panel for panel in panels if panel.corners < most and _is_tonal(panel.thumbnail)]
+    return [panel for panel in panels if panel.corners < most and _is_tonal(panel.thumbnail) and not panel.is_blank]
 
 
 def panel_columns(panels: Sequence[Panel]) -> dict[str, Array]:

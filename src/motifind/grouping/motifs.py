@@ -31,6 +31,8 @@ class Member:
     """The share of the pattern's pixels that agree with the exemplar's."""
     outline: Array | None = None
     """In this view, where that differs from the motif's."""
+    exact: bool = False
+    """Whether it is known to have the very pixels of another member."""
     extent: float = 1.0
     """The share of the pattern's detail over which the agreement spreads."""
 

@@ -45,10 +45,21 @@ def number(motifs: Sequence[Motif], earlier: Sequence[Motif], last: int, copies:
     return last
 
 
-def patterns_of(motifs: Sequence[Motif], copies: Copies, against: Set[Picture] = frozenset()) -> tuple[Pattern, ...]:
-    """By kind, and best first. `against` is the second side, if there are two."""
+def patterns_of(
+    motifs: Sequence[Motif], copies: Copies, against: Set[Picture] = frozenset(), within: bool = False
+) -> tuple[Pattern, ...]:
+    """By kind, and best first. `against` is the second side, if there are two.
+
+    `within` one picture all instances were examined, so those that are not exact are look-alikes.
+    """
     patterns = (
-        Pattern(m.number or 0, score_of(m, copies), _sided(_instances(m), against), kind=m.kind) for m in motifs
+        Pattern(
+            m.number or 0,
+            score_of(m, copies),
+            _sided(_instances(m, within), against),
+            kind=m.kind,
+        )
+        for m in motifs
     )
     return tuple(sorted(patterns, key=lambda pattern: pattern.rank))
 
@@ -61,6 +72,7 @@ def score_of(motif: Motif, copies: Copies) -> float:
         sureness[key] = max(sureness[key], min(max(member.log_odds, 0) / SURE, 1))
     surest = sorted(sureness.values())[-SUREST:]
     primitives = geometry.inside(motif.outline, motif.exemplar.primitives.xy).sum() if motif.rigid else RICH / 3
+    primitives = RICH if motif.members[0].exact else primitives
     return math.log2(2 + sum(sureness.values())) * sum(surest) / len(surest) * math.sqrt(min(primitives / RICH, 1))
 
 
@@ -68,7 +80,7 @@ def _sided(instances: tuple[Instance, ...], against: Set[Picture]) -> tuple[Inst
     return tuple(replace(i, side="against" if i.picture in against else "inputs") if against else i for i in instances)
 
 
-def _instances(motif: Motif) -> tuple[Instance, ...]:
+def _instances(motif: Motif, within: bool) -> tuple[Instance, ...]:
     """The larger party counts as unmirrored, and crops are turned the way that most instances stand."""
     middle = geometry.centre(motif.outline)
     members = [motif.members[0], *sorted(motif.members[1:], key=lambda member: -member.log_odds)]
@@ -78,18 +90,13 @@ def _instances(motif: Motif) -> tuple[Instance, ...]:
     quads = np.array([geometry.moved(member.matrix, frame[::-1] if backwards else frame) for member in members])
     sides = (np.roll(quads, -1, 1) - quads)[flips == backwards]
     top = int((sides[..., 0] / np.linalg.norm(sides, axis=2)).sum(0).argmax())
-    return tuple(
-        Instance.at(
-            member.view.picture,
-            member.view.size,
-            shown,
-            np.roll(quad, -top, 0),
-            probability(member.log_odds),
-            bool(flip != backwards),
-        )
-        for member, quad, flip in zip(members, quads, flips, strict=True)
-        if len(shown := motif.drawn(member)) > 2
-    )
+    instances = []
+    for member, quad, mirrored in zip(members, np.roll(quads, -top, 1), (flips != backwards).tolist(), strict=True):
+        if len(shown := motif.drawn(member)) > 2:
+            view, score = member.view, probability(member.log_odds)
+            instance = Instance.at(view.picture, view.size, shown, quad, score, mirrored)
+            instances.append(replace(instance, exact=member.exact if member.exact or within else None))
+    return tuple(instances)
 
 
 def _frame(outline: Array, maps: list[Array]) -> Array:

@@ -12,6 +12,7 @@ from motifind.arrays import Array
 from motifind.errors import InputError
 from motifind.features.encoding import Encoded
 from motifind.features.figures import Page
+from motifind.features.panels import Panel, smooth_panels, stored_panels
 from motifind.features.selection import Features
 from motifind.features.tokens import Tokens
 from motifind.matching.describing import Prepared, describe, prepared
@@ -36,6 +37,7 @@ class Held:
 
     primitives: Encoded
     tokens: Tokens | None = None
+    panels: Sequence[Panel] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,11 @@ class View:
     def tokens(self) -> Tokens:
         """Only for features that have any."""
         return cast("Tokens", self.held.tokens) if isinstance(self.held, Held) else Tokens.of(self.held.columns())
+
+    @property
+    def panels(self) -> Sequence[Panel]:
+        """The smooth ones."""
+        return self.held.panels if isinstance(self.held, Held) else stored_panels(self.held.columns())
 
     def token_field(self) -> "Field":
         """The tokens decoded, which takes eight times their space and so is not kept."""
@@ -98,6 +105,10 @@ class View:
                 return cast("Prepared", self.cache.get(self.picture, self._decoded))
         return None
 
+    def plain_pixels(self) -> Array | None:
+        """The same as an array."""
+        return pixels.pixels if (pixels := self.pixels()) else None
+
     def _decoded(self) -> Prepared:
         """An index keeps the working size of the release that built it."""
         pixels = decoder.pixels_of(self.picture, self.source)
@@ -118,7 +129,7 @@ def view_of(
     """Extract a decoded picture's primitives; if `lean`, only as many as an index keeps."""
     cache.put(picture, shown := prepared(pixels))
     tokens = Tokens.extracted(features.unposed, pixels) if features.unposed else None
-    held = Held(describe(features.posed(lean), shown, lean), tokens)
+    held = Held(describe(features.posed(lean), shown, lean), tokens, smooth_panels(pixels))
     return View(picture, shown.size, source, features, held, cache, seed)
 
 

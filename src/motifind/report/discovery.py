@@ -3,8 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
+from motifind.arrays import Array
 from motifind.export import pixels
 from motifind.media.pyramid import Pyramid
+from motifind.report.differences import difference
 from motifind.report.page import Page
 from motifind.results import Findings, Pattern, Picture
 
@@ -23,6 +25,7 @@ def discovery_page(found: Findings, page: Page) -> str:
     everything = len(found.pictures) <= page.limit(PLAIN_PICTURES, 12)
     shown = [picture for picture in found.pictures if everything or picture in placed]
     crops: dict[tuple[int, int], dict[str, Any]] = {}
+    copied: dict[tuple[int, int], Array] = {}
 
     def figure(number: int) -> dict[str, Any]:
         picture = shown[number]
@@ -36,6 +39,8 @@ def discovery_page(found: Findings, page: Page) -> str:
                 "size": size,
                 "figure": number,
             }
+            if cut is not None and pattern.instances[n].exact:
+                copied[pattern.id, n] = cut
         heat = pixels.coloured(found.votes[picture]) if picture in found.votes else None
         return {
             "picture": picture,
@@ -45,6 +50,11 @@ def discovery_page(found: Findings, page: Page) -> str:
         }
 
     figures = list(page.runner.map(figure, range(len(shown)), "Drawing"))
+    for (number, n), cut in sorted(copied.items()):
+        if n and (number, 0) in copied:
+            crops[number, n]["difference"] = page.picture(
+                f"difference-{number}-{n}", difference(copied[number, 0], cut)
+            )
     return page.render(
         "discovery.html",
         found.pictures,

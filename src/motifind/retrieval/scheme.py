@@ -6,6 +6,7 @@ from typing import Protocol
 
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
+from motifind.features.panels import panel_columns, smooth_panels
 from motifind.features.selection import DEFAULT, Features
 from motifind.features.tokens import Tokens
 from motifind.matching.describing import describe, prepared
@@ -34,13 +35,14 @@ class Scheme(Protocol):
 
 @dataclass(frozen=True)
 class CodeScheme:
-    """The default: codes with their poses and colours, in the cells of a two-level vocabulary; and any tokens."""
+    """The default: codes with their poses and colours, in the cells of a two-level vocabulary; tokens, and panels."""
 
     features: Features = DEFAULT
 
     def columns(self, pixels: Array) -> Arrays:
         posed, unposed = describe(self.features.posed(lean=True), prepared(pixels), lean=True), self.features.unposed
-        return posed.columns() | (Tokens.extracted(unposed, pixels).columns() if unposed else {})
+        tokens = Tokens.extracted(unposed, pixels).columns() if unposed else {}
+        return posed.columns() | tokens | panel_columns(smooth_panels(pixels))
 
     def samples(self, primitives: int) -> int:
         return vocabularies.samples_for(primitives)

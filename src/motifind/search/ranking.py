@@ -17,9 +17,10 @@ from motifind.locating.locate import Located, is_free, locate
 from motifind.locating.retrievers import Retriever
 from motifind.locating.sweeping import sweep_crowds
 from motifind.matching.describing import describe
+from motifind.search.panels import copies_of, sought_panels
 from motifind.search.query import Cutout, require_detail
 from motifind.storage.snapshot import Snapshot
-from motifind.verification.verify import Match, Verifier
+from motifind.verification.verify import Match, Verifier, probability
 
 PASSAGE = 100  # letters
 PART_STRENGTH = 5.0  # of a fit to a part of a whole picture, which has many parts that could match by chance
@@ -42,11 +43,28 @@ Ranked = tuple[Array, Finds]
 
 
 def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner) -> Ranked:
-    """Raises `QueryError` if the query has too little detail."""
-    region = _region(cutout, features)
-    require_detail(len(region.primitives))
+    """By keypoints; and copies of a smooth panel, which go first. Raises `QueryError` if the query has neither."""
+    region, views = _region(cutout, features), StoredViews(snapshot, features)
+    if not (panels := sought_panels(cutout)):
+        require_detail(len(region.primitives))
+        return _by_keypoints(snapshot, views, region, cutout, runner)
+    ranks, finds = _by_keypoints(snapshot, views, region, cutout, runner)
+    copied, ranks = defaultdict[int, list[Find]](list), ranks.copy()
+    for pair in copies_of(panels, views):
+        found = pair.comparison.reversed()
+        quad = geometry.moved(found.matrix, geometry.box_round(found.ring if cutout.is_whole else cutout.polygon))
+        if is_free(outline := geometry.hull(found.other_ring), [find.outline for find in copied[pair.first]]):
+            mirrored = geometry.flips(found.matrix, geometry.ORIGIN)
+            copied[pair.first].append(Find(outline, quad, mirrored, probability(found.log_odds)))
+    ranks[list(copied)] += ranks.max() + 1
+    for number, own in copied.items():
+        own += [find for find in finds.get(number, ()) if is_free(find.outline, [known.outline for known in own])]
+    return ranks, {**finds, **copied}
+
+
+def _by_keypoints(snapshot: Snapshot, views: StoredViews, region: Region, cutout: Cutout, runner: Runner) -> Ranked:
     located = Located(region, by_pixels=False)
-    locate(located, Retriever(StoredViews(snapshot, features), snapshot.inverted), runner=runner)
+    locate(located, Retriever(views, snapshot.inverted), runner=runner)
     sweep_crowds(located)
     finds = defaultdict[int, list[Find]](list)
     shared = _shared_parts(located) if cutout.is_whole and not cutout.picture.page else ()
