@@ -120,7 +120,7 @@ def _pale(contrast: Array, coded: Array) -> Array:
 
 
 def _is_marked_text(layout: Layout, polygon: Array, held: Array, ink: float) -> bool:
-    """Whether a zone is text that is underlined or ticked: amid letters, it has full ink but no piece of its own size."""
+    """Whether a zone is underlined or ticked text: amid letters, it has full ink but no piece of its own size."""
     pieces = held & ~layout.is_letter
     spans = layout.boxes[pieces, 2:].max(0, initial=0) / np.ptp(polygon, axis=0)
     return spans.min() < SPAN and 2 * layout.areas[pieces].sum() > ink and layout.is_amid_text(polygon)

@@ -46,8 +46,10 @@ class Region:
     def described(cls, picture: Prepared, polygon: Array, extractor: Extractor, budget: int = BUDGET) -> Self:
         """With primitives of its own, which are denser than the whole picture's."""
         own = describe_part(extractor, picture.pixels, polygon, budget, PIXELS)
-        if picture.page:
-            return cls(polygon, with_text_last(own, picture.page), picture)
+        if page := picture.page:
+            own = with_text_last(own, page)
+            if not any(geometry.overlap(polygon, figure.polygon) > 0.5 for figure in page.figures):
+                return cls(polygon, own, picture)
         inverted = describe_part(extractor, picture.pixels, polygon, NEGATIVE_BUDGET, NEGATIVE_PIXELS, inverted=True)
         inverted = replace(inverted, colours=np.full_like(inverted.colours, colour.UNKNOWN))
         return cls(polygon, own, picture, cls(polygon, inverted, Pyramid(255 - picture.pixels), is_negative=True))

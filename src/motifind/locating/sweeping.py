@@ -56,7 +56,10 @@ def sweep_crowds(located: Located) -> None:
         if len(own) < CROWD and view not in located.places:
             continue
         place = geometry.moved(own[0].matrix, located.region.polygon)
-        if not (_is_crowded(view, place, CROWDED[len(own) >= CROWD]) and (pixels := view.pixels())) or pixels.page:
+        has_many = len(located.places.get(view, ())) >= CROWD
+        if not ((has_many or _is_crowded(view, place, CROWDED[len(own) >= CROWD])) and (pixels := view.pixels())):
+            continue
+        if pixels.page and not has_many:
             continue
         located.verify([one for one in located.refused if one.view == view], located.verifier_of(located.region))
         for _ in range(ROUNDS):

@@ -88,6 +88,8 @@ def _of_page(extractor: Extractor, picture: Prepared, page: Page, budget: int) -
     ]
     for own in figures:
         found = found[~geometry.inside(own, found.xy)]
+    if len(page.figures) > 2 * len(figures) > 0:  # the rest may be copies of those, and would crowd them out
+        found = weighted(found)
     found = Encoded.joined([Encoded.joined(parts)[interleaving(parts)], found]) if parts else found
     return with_text_last(replace(found, colours=colours_at(picture.pixels, found.poses)), page)[:budget]
 
