@@ -20,6 +20,7 @@ TYPICAL = 0.35  # of the best one's agreement, that another needs: a look-alike 
 PROPOSALS = 2  # places in a picture that are verified: more finds fainter marks, and gives chance more tries
 BATCH, TRIAL = 128, 12  # views at a time; and at first, in a larger collection, where most candidates are no overlays
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
+TILED, TILES = 0.25, 100  # the share of the pictures that have a tiled mark twice; and its most tiles in one
 CROWD = 8  # hypotheses in one picture
 CROWDED = 0.7, 0.85  # the mean burstiness weight below which a picture is swept: for one instance, and for a crowd
 ROUNDS = 3  # of sweeping a crowd, each with the poses of the copies found so far
@@ -36,15 +37,24 @@ def template_of(region: Region, matches: Sequence[Match], fewest: int = 2) -> Te
 
 
 def sweep(located: Located, views: Sequence[View], runner: Runner) -> None:
-    """Seek a region's template in those `views` that lack it, in their order, for as long as they keep showing it."""
+    """Seek a region's template in those `views` that lack it, in their order, for as long as they keep showing it.
+
+    A mark that many pictures have twice is tiled, and is then sought all over those that have it.
+    """
+    if not (template := located.region.template):
+        return
+    propose = functools.partial(_proposed, template, located.region.polygon)
     waiting, size = (view for view in views if view not in located.places), BATCH
     if len(views) > BATCH:
         size = TRIAL
-    while located.region.template and (batch := list(itertools.islice(waiting, size))):
-        found = runner.map(functools.partial(_proposed, located.region.template, located.region.polygon), batch)
+    while batch := list(itertools.islice(waiting, size)):
+        found = runner.map(propose, [(view, ()) for view in batch])
         if len(located.verify(itertools.chain(*found))) < MIN_YIELD * len(batch):
-            return
+            break
         size = min(2 * size, BATCH)
+    marked = [(view, own) for view, own in located.places.items() if own]
+    if TILED * len(marked) < sum(len(own) > 1 for _, own in marked):
+        located.verify(itertools.chain(*runner.map(propose, marked)))
 
 
 def sweep_crowds(located: Located) -> None:
@@ -82,9 +92,11 @@ def _is_crowded(view: View, place: Array, weight: float) -> bool:
     return bool(own.sum() <= CROWDED[1] * 255 * len(own))
 
 
-def _proposed(template: Template, polygon: Array, view: View) -> list[Hypothesis]:
-    maps = template.proposals(pixels, (), 1) if (pixels := view.pixels()) else []
-    return [Hypothesis(view, matrix) for matrix in _apart(maps, polygon, PROPOSALS)]
+def _proposed(template: Template, polygon: Array, job: tuple[View, Sequence[Array]]) -> list[Hypothesis]:
+    """The likeliest places in a view; or, beside some that are taken, all that could be further tiles."""
+    view, taken = job
+    maps = template.proposals(pixels, taken, TILES if taken else 1) if (pixels := view.pixels()) else []
+    return [Hypothesis(view, matrix) for matrix in _apart(maps, polygon, TILES if taken else PROPOSALS)]
 
 
 def _apart(maps: Sequence[Array], polygon: Array, count: int) -> list[Array]:
