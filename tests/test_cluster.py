@@ -108,7 +108,7 @@ def test_the_result_survives_workers_killed_in_the_middle_of_tasks(address, phot
         """Kills the first worker to read a file, and the first to compare two pictures."""
 
         def setup(self, worker):
-            from motifind.discovery import seeding
+            from motifind.discovery import pairs
             from motifind.storage import ingesting
 
             def fatal(name, step, *arguments):
@@ -117,7 +117,7 @@ def test_the_result_survives_workers_killed_in_the_middle_of_tasks(address, phot
                     os.kill(os.getpid(), signal.SIGKILL)
                 return step(*arguments)
 
-            for module, name in (ingesting, "write_segment"), (seeding, "seeds_of"):
+            for module, name in (ingesting, "write_segment"), (pairs, "seeds_of"):
                 setattr(module, name, functools.partial(fatal, name, getattr(module, name)))
 
     with distributed.Client(address, set_as_default=False) as client:
@@ -130,8 +130,14 @@ def test_an_update_during_a_discovery_is_named_as_the_cause(address, photos, loc
     index = motifind.Index(tmp_path / "index", cluster=address)
     writer = motifind.Index(index.path)
     writer.add(sorted(photos.iterdir())[:17])
+
+    def update():
+        """Asked whether to cancel before the first task is sent."""
+        writer.add(photos)
+        return False
+
     with pytest.raises(motifind.StorageError, match="was updated while the cluster was reading it"):
-        index.discover(progress=lambda *_: writer.add(photos))
+        index.discover(cancelled=update)
     assert len(index.discover().patterns) == len(local[-1]["patterns"])
 
 

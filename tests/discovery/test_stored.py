@@ -32,7 +32,9 @@ def ids(found, truth, least_iou=0.8):
     named = {}
     for pattern in found.patterns:
         name = Path(pattern.instances[0].image).name.split("-")[0]
-        assert sorted(i.image for i in pattern.instances) == sorted(path for path in truth if Path(path).name.startswith(f"{name}-"))
+        assert sorted(i.image for i in pattern.instances) == sorted(
+            path for path in truth if Path(path).name.startswith(f"{name}-")
+        )
         assert all(iou(i.polygon, truth[i.image]) > least_iou for i in pattern.instances)
         assert named.setdefault(name, pattern.id) == pattern.id
     return named

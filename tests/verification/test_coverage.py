@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from motifind.verification.coverage import FOOTPRINT, FULL_CELL, GRID, MIDDLE, Coverage, coverage
+from motifind.verification.coverage import CHANCE, FOOTPRINT, FULL_CELL, GRID, MIDDLE, Coverage, coverage
 
 
 def test_coverage_tells_a_copy_from_a_frame_and_a_sliver():
@@ -22,11 +22,12 @@ def test_the_measurements_are_those_of_plain_sums(count):
     rng = np.random.default_rng(0)
     places, weights = rng.uniform((-1.1, -1.1, 0), (1.1, 1.1, 0.1), (count, 3)).T.copy(), rng.uniform(0.1, 1, count)
     likeness, shown = rng.uniform(0.1, 1, (3, count)) ** 2, rng.random((3, count)) < 0.8
-    shown[:, 0] = True
+    shown[:, 0], likeness[:, 0] = True, 0.9
     found = coverage(np.float32(places), np.float32(weights), np.float32(likeness), shown)
     xy, size = places[:2], places[2]
     cells, radii = (1, GRID) @ ((xy + 1) / 2 * GRID).astype(int).clip(0, GRID - 1), np.square(xy).sum(0)
-    for hit, (agrees, could) in enumerate(zip(weights * likeness**2, weights * shown, strict=True)):
+    agreement = np.interp(likeness**2, (CHANCE**2, 1), (0, 1))
+    for hit, (agrees, could) in enumerate(zip(weights * agreement, weights * shown, strict=True)):
         share, centre = agrees.sum() / could.sum(), np.average(xy, 1, could)
         variance = np.average(radii, 0, could) - centre @ centre + 1 / could.sum()
         nearness = (1 - (radii + (FOOTPRINT * size) ** 2) / MIDDLE**2 / np.average(radii, 0, agrees)).clip(0) ** 3
@@ -40,7 +41,7 @@ def test_the_measurements_are_those_of_plain_sums(count):
             expected=share * could @ nearness,
             rim=np.average(np.abs(xy).max(0), 0, agrees),
         )
-        assert np.transpose(found)[hit] == pytest.approx(plain, rel=5e-3, abs=5e-3)
+        assert np.transpose(found)[hit] == pytest.approx(list(plain), rel=5e-3, abs=5e-3)
 
 
 def test_a_region_without_primitives_has_finite_measurements():
