@@ -10,7 +10,7 @@ from motifind.discovery.outlines import outlined, settled, stroked
 from motifind.execution.runner import SERIAL, Runner
 from motifind.grouping.duplicates import Copies
 from motifind.grouping.kinds import kind_of
-from motifind.grouping.motifs import Member, Motif
+from motifind.grouping.motifs import FLAT, Member, Motif
 from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.views import View
 from motifind.locating.locate import Located, locate
@@ -44,13 +44,13 @@ class Growth:
             return None
         if not (located := self._located(motif, ROUNDS if kind is Kind.OBJECT else 0)).is_sure(pictures):
             return None
-        motif = settled(_motif(motif, located), located.matches, self._voice)
+        motif = settled(self._motif(motif, located), located.matches, self._voice)
         if geometry.iou(motif.outline, located.region.polygon) < SAME_OUTLINE:
             located = self._located(motif, 0)
         sweep_crowds(located)
         if not located.is_sure(pictures):
             return None
-        motif = _motif(motif, located)
+        motif = self._motif(motif, located)
         if not self.within and is_overlay(motif) and kind_of(motif) is Kind.OBJECT:
             motif = self._swept(motif, located)
         return replace(motif, kind=kind) if (kind := kind_of(motif)) else None
@@ -66,6 +66,15 @@ class Growth:
         located.verify(Hypothesis(member.view, member.matrix) for member in motif.members[1:])
         return located
 
+    def _motif(self, motif: Motif, located: Located) -> Motif:
+        """A copy of the exemplar's picture shares its background, so there only a full likeness is an instance."""
+        members = list(map(Member.of, located.matches))
+        own = self._voice(motif.exemplar)
+        kept = [
+            m for m in members if not 0 < m.agreement < FLAT or m.view == motif.exemplar or self._voice(m.view) != own
+        ]
+        return Motif.of(motif.exemplar, motif.outline, kept or members)
+
     def _swept(self, motif: Motif, located: Located) -> Motif:
         """With the faint instances that its template finds, and without those that lack its strokes."""
         views, region, matches = self.retriever.views, located.region, located.matches
@@ -80,17 +89,13 @@ class Growth:
                 sweep(again, [views[n] for n in order], self.runner)
             if not again.matches:
                 break
-            motif = stroked(_motif(motif, again), self._voice)
+            motif = stroked(self._motif(motif, again), self._voice)
             if geometry.iou(motif.outline, region.polygon) < SAME_OUTLINE:
                 region = located_at(motif).region
             elif len(again.matches) < GAINED * len(matches):
                 break
             matches = again.matches
         return motif
-
-
-def _motif(motif: Motif, located: Located) -> Motif:
-    return Motif.of(motif.exemplar, motif.outline, map(Member.of, located.matches))
 
 
 def located_at(motif: Motif, runner: Runner = SERIAL) -> Located:

@@ -3,17 +3,23 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.grouping.motifs import Member, Motif
+from motifind.hypotheses.keypoints import CONTEXT
+from motifind.hypotheses.regions import Region
 from motifind.hypotheses.views import View
 from motifind.outlining.outline import AlignedView
 from motifind.outlining.shared import consensus, shared_outline
 from motifind.outlining.strokes import stroke_outline
+from motifind.verification.guided import GuidedMatcher
 from motifind.verification.verify import Match
 
 COMPARED = 6  # instances that are compared with the exemplar
 BEYOND = 1.5  # times the part on which instances agree, that the outline of a solid thing may reach
+CLOSE = 0.6  # the likeness that a chance partner seldom has
 STROKE_VOICES = 5, 24  # the fewest instances in which backgrounds cancel, and the most that are averaged
 
 Voice = Callable[[View], Hashable]
@@ -21,12 +27,12 @@ Voice = Callable[[View], Hashable]
 
 
 def outlined(motif: Motif, voice: Voice, final: bool = False, bound: Array | None = None) -> Motif:
-    """With the outline of what its members share. Where sources are offline, it stays as it is."""
+    """With the outline of what its members share. Where the exemplar is offline, their primitives draw it."""
     heard = _heard(motif, voice)
     # Those that agree best may share the exemplar's surroundings too, so the choice spans the better half.
     views = aligned_views(heard[:: max(len(heard) // (2 * COMPARED), 1)][: COMPARED + 1])
     if motif.members[0] not in views or len(views) < 2:
-        return motif
+        return motif if motif.exemplar.is_online else replace(motif, outline=_by_partners(motif))
     outline, maps = shared_outline(list(views.values()), motif.outline, final, bound)
     refined = dict(zip(views, maps, strict=True))
     return Motif(outline, [replace(member, matrix=refined.get(member, member.matrix)) for member in motif.members])
@@ -54,6 +60,25 @@ def aligned_views(members: Sequence[Member]) -> dict[Member, AlignedView]:
     """Of the members whose pixels can be read."""
     shown = ((member, member.view.pixels()) for member in members)
     return {m: AlignedView(pixels, m.view.primitives, m.matrix, pixels.page) for m, pixels in shown if pixels}
+
+
+def _by_partners(motif: Motif) -> Array:
+    """The hull of the exemplar's primitives that have close partners in another member, as far as they keep on."""
+    outline, others = motif.outline, motif.members[1 : COMPARED + 1]
+    for _ in range(3):
+        middle, around = (
+            geometry.centre(outline),
+            Region.within(motif.exemplar.primitives, geometry.grown(outline, 1.7), None),
+        )
+        matcher, maps = (
+            GuidedMatcher(around.primitives, around.polygon),
+            [geometry.affine_near(m.matrix, middle) for m in others],
+        )
+        sizes, hits = np.array([m.view.size for m in others]), [m.view.primitives for m in others]
+        likeness = matcher.partners(np.array(maps), np.tile(middle, (len(others), 1)), sizes, hits).likeness.max(0)
+        partnered = around.primitives.xy[matcher.order[likeness > CLOSE]]
+        outline = geometry.hull(np.vstack([outline, geometry.padded(partnered, CONTEXT / 2)]))
+    return outline
 
 
 def _heard(motif: Motif, voice: Voice) -> list[Member]:

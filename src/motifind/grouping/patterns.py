@@ -18,7 +18,7 @@ from motifind.verification.verify import probability
 
 SURE = 6.0  # the log odds from which an instance counts in full towards its pattern's score
 SUREST = 3  # instances that say how sure a pattern is
-RICH = 60  # primitives from which a pattern is detailed enough to rank by its instances alone
+RICH = 36  # primitives from which a pattern is detailed enough to rank by its instances alone
 
 
 def number(motifs: Sequence[Motif], earlier: Sequence[Motif], last: int, copies: Copies) -> int:

@@ -28,6 +28,7 @@ MAX_SHORTFALL = 0.4  # of correlation that counts against: more cuts glare and b
 UNSEEN = -0.3  # the evidence where a picture does not reach
 KNOWN_TRUST = 0.5  # the least rarity put down to the known part, so that a pattern made of letters stays whole
 # Pairs of pictures
+FEW = 3  # pictures
 BEST_SHARE = 0.4  # of them, heard at each pixel: fewer see past more occlusion, and more chance
 MAX_SPILL = 0.12  # of the canvas's border, on which a pair may agree more than the others do
 CLEAR = 0.5  # the evidence, and the rarity, from which a pixel counts as having it
@@ -52,7 +53,9 @@ def agreement(warped: Sequence[tuple[Array, Array]], rarities: Sequence[Array], 
     """Compare warped pictures, each given with where it reaches. `known` masks what is taken to be the pattern."""
     reference = prepared(*warped[0], known)
     patches = [reference, *(prepared(*other, known, reference) for other in warped[1:])]
-    pairs = [(0, n) for n in range(1, len(patches))] + list(itertools.pairwise(range(1, len(patches))))
+    pairs = [(0, n) for n in range(1, len(patches))]
+    if len(patches) > FEW:  # the others see past what hides the reference; a few may share a neighbour too
+        pairs += itertools.pairwise(range(1, len(patches)))
     evidence, edges = zip(
         *(_compared(patches[a], patches[b], np.minimum(rarities[a], rarities[b]), known) for a, b in pairs),
         strict=True,

@@ -13,9 +13,9 @@ from motifind.matching.strokes import detail
 from motifind.outlining.outline import AlignedView
 
 SIDE, REACH = 200, 2.4  # canvas pixels across the area searched, and its size over the known outline's
-SIGNIFICANT = 3.0  # times the variance that chance leaves in the mean detail, which a stroke's neighbourhood exceeds
+SIGNIFICANT = 3.4  # times the variance that chance leaves in the mean detail, which a stroke's neighbourhood exceeds
 GAP = 0.1  # of the known outline's size: strokes this near to the mark belong to it
-SMALLEST = 12  # canvas pixels of a stroke
+SMALLEST = 24  # canvas pixels of a stroke
 HALO = 1.5  # canvas pixels by which a stroke's detail reaches beyond it
 
 

@@ -20,9 +20,11 @@ from motifind.matching.describing import describe
 from motifind.search.panels import copies_of, sought_panels
 from motifind.search.query import Cutout, require_detail
 from motifind.storage.snapshot import Snapshot
+from motifind.verification.model import fitted
 from motifind.verification.verify import Match, Verifier, probability
 
 PASSAGE = 100  # letters
+WHOLE = 0.65  # log odds beyond the threshold: all of a picture has more chances to match than a part that was chosen
 PART_STRENGTH = 5.0  # of a fit to a part of a whole picture, which has many parts that could match by chance
 
 
@@ -66,6 +68,8 @@ def _by_keypoints(snapshot: Snapshot, views: StoredViews, region: Region, cutout
     located = Located(region, by_pixels=False)
     locate(located, Retriever(views, snapshot.inverted), runner=runner)
     sweep_crowds(located)
+    if cutout.is_whole:
+        located.matches = [match for match in located.matches if match.log_odds >= fitted().threshold + WHOLE]
     finds = defaultdict[int, list[Find]](list)
     shared = _shared_parts(located) if cutout.is_whole and not cutout.picture.page else ()
     for match, polygon in sorted(
