@@ -37,7 +37,7 @@ FACTORS = {
         "central": {"central": 1, "extent": 1},
         "same": {"same": 1, "correlation": 1, "hole": -1},
     },
-    "template": {"strokes": {"pixels": 1, "lead": 1}},
+    "template": {"strokes": {"lead": 1}},
 }  # fmt: skip
 FALSE_ALARMS = 0.045  # of the wrong hypotheses, that may pass. Most of those are true parts, or were never labelled
 MISSED = 0.01  # the share of the matches that may be lost by not comparing the pixels of hopeless hypotheses
@@ -91,8 +91,6 @@ def fit(suites: dict[str, Samples], dropped: tuple[str, ...] = ()) -> dict:
         stages[stage] = dict(zip(named, fit_stage(factors, chosen, right[has], weights[has]), strict=True))
         evidence = through(stage, stages[stage], evidence)
         final[has] = evidence[stage][has]
-        if stage == "pixels":
-            evidence["pixels"] = evidence["pixels"].clip(0)  # as `verify` does
     threshold = np.quantile(final[~right], 1 - FALSE_ALARMS, weights=weights[~right], method="inverted_cdf")
     hopeless = np.quantile(
         evidence["primitives"][(evidence["pixels"] >= threshold) & (evidence["support"] == 0)], MISSED

@@ -21,6 +21,7 @@ from motifind.options import Kind
 SAME_OUTLINE = 0.7  # intersection over union: an outline that changes more is located again
 ROUNDS = 2  # of expansion. Seeds that are left unexplained carry it on
 GAINED = 1.3  # times as many instances give a better template, which is swept again
+OPAQUE = 0.75  # the agreement from which a motif hides its ground, and primitives find all its instances
 RIGID = 0.02  # how far the maps of a graphic that was laid over its pictures stray from a similarity
 BUDGET = 500  # primitives of an exemplar
 
@@ -42,6 +43,7 @@ class Growth:
         motif, pictures = outlined(seed, self._voice), 1 if self.within else len(self.retriever.views)
         if not (kind := kind_of(motif, is_seed=True)):
             return None
+        motif.kind = kind
         if not (located := self._located(motif, ROUNDS if kind is Kind.OBJECT else 0)).is_sure(pictures):
             return None
         motif = settled(self._motif(motif, located), located.matches, self._voice)
@@ -99,12 +101,13 @@ class Growth:
 
 
 def located_at(motif: Motif, runner: Runner = SERIAL) -> Located:
-    """A search for a motif's outline, which knows the exemplar's own place."""
-    exemplar = motif.exemplar
-    if pixels := exemplar.pixels():
+    """A search for a motif's outline, which knows the exemplar's own place. An object is described anew, more densely."""
+    exemplar, pixels = motif.exemplar, motif.exemplar.pixels()
+    region = Region.within(exemplar.primitives, motif.outline, pixels)
+    if pixels and (
+        len(region.primitives) < BUDGET / 2 or (motif.kind is Kind.OBJECT and len(region.primitives) < BUDGET)
+    ):
         region = Region.described(pixels, motif.outline, exemplar.features.posed(), BUDGET)
-    else:
-        region = Region.within(exemplar.primitives, motif.outline, None)
     located = Located(region, runner=runner)
     located.places[exemplar].append(motif.outline)
     return located
@@ -113,7 +116,7 @@ def located_at(motif: Motif, runner: Runner = SERIAL) -> Located:
 def is_overlay(motif: Motif) -> bool:
     """Whether a motif is a graphic whose ground shows through: its instances vary, yet are never seen at a slant."""
     aligned = [member for member in motif.members[1:] if member.agreement > 0]
-    if motif.is_flat or len(aligned) < 2:
+    if motif.agreement >= OPAQUE or not aligned:
         return False
     middle = geometry.centre(motif.outline)
     (a, b), (c, d) = np.array([geometry.jacobian(m.matrix, middle) for m in aligned]).transpose(1, 2, 0)

@@ -118,7 +118,7 @@ class Seeding:
                             offered[claim.motif].append(Hypothesis(view, matrix, inliers))
         for motif, members in zip(offered, self._runner.map(_further_members, list(offered.items())), strict=True):
             motif.members += members
-            self._claims.add(motif, members)
+            self._claims.add(motif, [member for member in motif.whole_members() if member in members])
         return [seed for seed in seeds if self._is_open(seed)]
 
     def _is_open(self, seed: Seed) -> bool:

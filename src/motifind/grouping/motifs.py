@@ -67,7 +67,7 @@ class Motif:
     @property
     def agreement(self) -> float:
         """The share of the pattern on which its members usually agree with the exemplar."""
-        return median([member.agreement for member in self.members[1:]])
+        return median([member.agreement for member in self.whole_members()[1:] or self.members[1:]])
 
     @property
     def is_flat(self) -> bool:

@@ -16,7 +16,7 @@ from motifind.options import Kind
 from motifind.results import Instance, Pattern, Picture
 from motifind.verification.verify import probability
 
-SURE = 6.0  # the log odds from which an instance counts in full towards its pattern's score
+SURE = 5.0  # the log odds from which an instance counts in full towards its pattern's score
 SUREST = 3  # instances that say how sure a pattern is
 RICH = 36  # primitives from which a pattern is detailed enough to rank by its instances alone
 

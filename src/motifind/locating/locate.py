@@ -30,6 +30,7 @@ NOVELTY = 0.5  # favours hits that earlier expansions did not reach over those t
 QUERY_WEIGHT = 0.5  # of the region's own ranks against a hit's, which asks with fewer primitives
 DOUBT = 0.4  # log odds taken from a hit as a premise, since one that is wrong brings in all its own kind
 CHANCES = 0.45  # log odds beyond the threshold, for each factor of e in the number of pictures beyond eight
+UNSEEN = 1.0  # and more for a match whose pixels could not be compared
 SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
 SAME_PLACE = 0.3  # of the smaller outline: two that overlap by more are one instance
 MISSES = 3  # hypotheses that may fail in one picture, and more in a crowd, before its weaker ones are dropped
@@ -85,7 +86,7 @@ class Located:
     def is_sure(self, pictures: int) -> bool:
         """Whether the region is there at all. Among many pictures some pass by chance, so one match must be surer."""
         sure = (self._model or fitted()).threshold + CHANCES * math.log(max(pictures / 8, 1))
-        return any(match.log_odds >= sure for match in self.matches)
+        return any(match.log_odds >= sure + (0 if match.alignment else UNSEEN) for match in self.matches)
 
     def _is_free(self, view: View, matrix: Array, inliers: Array) -> bool:
         """Not if it lands on a known instance, or rests on a part of one, such as a star that also matches turned."""

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
@@ -33,6 +35,8 @@ def template_of(region: Region, matches: Sequence[Match], fewest: int = 2) -> Te
     best = sorted(shares, key=lambda match: -shares[match])[:MODELS]
     best = [match for match in best if shares[match] > TYPICAL * shares[best[0]]]
     models = [(pixels, match.matrix) for match in best if (pixels := match.hypothesis.view.pixels())]
+    if len(models) == 1 < fewest and region.pixels:  # a pair is enough for their grounds to start to cancel
+        models.append((region.pixels, np.eye(3)))
     return Template(models, region.polygon) if len(models) >= fewest else None
 
 

@@ -54,7 +54,7 @@ def agreement(warped: Sequence[tuple[Array, Array]], rarities: Sequence[Array], 
     reference = prepared(*warped[0], known)
     patches = [reference, *(prepared(*other, known, reference) for other in warped[1:])]
     pairs = [(0, n) for n in range(1, len(patches))]
-    if len(patches) > FEW:  # the others see past what hides the reference; a few may share a neighbour too
+    if len(patches) > FEW:  # the others see past what hides the reference; but two alone may share a neighbour
         pairs += itertools.pairwise(range(1, len(patches)))
     evidence, edges = zip(
         *(_compared(patches[a], patches[b], np.minimum(rarities[a], rarities[b]), known) for a, b in pairs),
@@ -84,7 +84,7 @@ def _strokes(patches: Sequence[Patch]) -> Array:
 
 def _upper_mean(maps: Sequence[Array]) -> Array:
     """The mean of the best maps at each pixel: a part that one picture hides is still seen in the others."""
-    count, best = math.ceil(BEST_SHARE * len(maps)), list[Array]()
+    count, best = max(math.ceil(BEST_SHARE * len(maps)), min(len(maps), 2)), list[Array]()
     for rest in maps:  # an insertion sort of whole maps, which is far quicker than sorting each pixel's few values
         for place, held in enumerate(best):
             best[place], rest = np.maximum(held, rest), np.minimum(held, rest)

@@ -13,10 +13,11 @@ from motifind.matching.strokes import detail
 from motifind.outlining.outline import AlignedView
 
 SIDE, REACH = 200, 2.4  # canvas pixels across the area searched, and its size over the known outline's
-SIGNIFICANT = 3.4  # times the variance that chance leaves in the mean detail, which a stroke's neighbourhood exceeds
+SIGNIFICANT = 3.4, 2.6  # times the variance that chance leaves in the mean detail: of a stroke, and where one runs on
+MANY = 9  # instances, from which it is followed so far
 GAP = 0.1  # of the known outline's size: strokes this near to the mark belong to it
 SMALLEST = 24  # canvas pixels of a stroke
-HALO = 1.5  # canvas pixels by which a stroke's detail reaches beyond it
+HALO = 1.0  # canvas pixels by which a stroke's detail reaches beyond it
 
 
 def stroke_outline(views: Sequence[AlignedView], outline: Array) -> Array:
@@ -26,9 +27,13 @@ def stroke_outline(views: Sequence[AlignedView], outline: Array) -> Array:
     warped = [canvas.warp(view.pixels, view.matrix) for view in views]
     details = np.array([detail(pixels)[0] * reached for pixels, reached in warped], np.float32)
     power, chance = (cv2.blur(own, (3, 3)) for own in (details.sum(0) ** 2, np.square(details).sum(0)))
-    strokes = (power > min(SIGNIFICANT, (1 + len(views)) / 2) * chance + len(views)).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(strokes)
-    strokes &= (stats[:, cv2.CC_STAT_AREA] >= SMALLEST).take(labels)
+    sure, faint = (
+        (power > min(times, (1 + len(views)) / 2) * chance + len(views)).view(np.uint8) for times in SIGNIFICANT
+    )
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(sure)
+    sure &= (stats[:, cv2.CC_STAT_AREA] >= SMALLEST).take(labels)
+    labels = cv2.connectedComponents(faint)[1]
+    strokes = faint & np.isin(labels, labels[sure > 0]) if len(views) >= MANY else sure
     gap = round(GAP * math.sqrt(geometry.area(outline)) / canvas.pitch) | 1
     zones = cv2.connectedComponents(cv2.dilate(strokes, np.ones((gap, gap), np.uint8)))[1] * strokes
     own = np.isin(zones, zones[canvas.mask(geometry.grown(outline, 0.8)) > 0]) & (strokes > 0)

@@ -69,7 +69,8 @@ def _by_keypoints(snapshot: Snapshot, views: StoredViews, region: Region, cutout
     locate(located, Retriever(views, snapshot.inverted), runner=runner)
     sweep_crowds(located)
     if cutout.is_whole:
-        located.matches = [match for match in located.matches if match.log_odds >= fitted().threshold + WHOLE]
+        sure = fitted().threshold + WHOLE
+        located.matches = [m for m in located.matches if m.log_odds >= sure or m.hypothesis.strength >= PART_STRENGTH]
     finds = defaultdict[int, list[Find]](list)
     shared = _shared_parts(located) if cutout.is_whole and not cutout.picture.page else ()
     for match, polygon in sorted(

@@ -75,7 +75,7 @@ class Measured:
             "drawn_shortfall": drawn * shortfall,
             "drawn_small": drawn * (np.log(245) - possible).clip(0) * (np.log(0.75) - share).clip(0, 1),
             "bursty_shortfall": (1 - distinct) * shortfall,
-            "rival": (hollow - 0.7).clip(0) * (drawn - 0.4).clip(0, 1),
+            "rival": (hollow - 1.2).clip(0) * (drawn - 0.6).clip(0, 0.8),
         }
         return cls(evidence, np.split(found.shared, np.cumsum(sizes[:-1] - 1)))
 

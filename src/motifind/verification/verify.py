@@ -70,7 +70,7 @@ class Verifier:
             matrix, log_odds = alignment.matrix, float(combined(*factors.values(), hypothesis.premise))
             if region.template:
                 lead, placed = region.template.judged(pixels, matrix)
-                found = {"pixels": max(log_odds, 0), "lead": math.log1p(max(lead, 0))}
+                found = {"lead": math.log1p(max(lead, 0))}
                 matrix = matrix if log_odds >= model.threshold else placed
                 log_odds = float(combined(*model.factors("template", found, region, [hypothesis]).values()))
         if log_odds < model.threshold or not geometry.plausible(matrix, region.polygon):
