@@ -10,7 +10,8 @@ import pytest
 from albums import scene
 from pages import PAGES, ROOT, blocks, code, prose, rows, sections
 from PIL import Image
-from scenes import save
+from scenes import paste, photo, save
+from servers import Site, canvas, manifest
 
 import motifind
 from motifind.cli import app
@@ -36,7 +37,7 @@ def keys_in(value):
 
 @pytest.fixture(scope="module")
 def documents(tmp_path_factory):
-    """Of each command, from pages, frames, an array and a broken file, so that every key occurs."""
+    """Of each command, from pages, frames, a canvas, an array and a broken file, so that every key occurs."""
     folder = tmp_path_factory.mktemp("inputs")
     scenes = [scene(n, astronaut=(120 + 40 * n, 150)) for n in range(5)]
     for name, (first, second) in {"pages.tif": scenes[:2], "frames.png": scenes[2:4]}.items():
@@ -44,19 +45,27 @@ def documents(tmp_path_factory):
     (folder / "broken.jpg").touch()
     spotted = np.random.default_rng(0).integers(100, 140, (160, 160, 3), np.uint8)
     spotted[70:90, 70:90] = 255, 0, 0
-    with motifind.Index(tmp_path_factory.mktemp("index")) as index:
-        changes, [pattern], review = index.add(folder), index.discover().patterns, index.review()
+    cloned = scene(5, astronaut=(120, 150))
+    paste(cloned, photo("astronaut", 130), (340, 200))
+    with Site() as site, motifind.Index(tmp_path_factory.mktemp("index")) as index:
+        book = site.publish("/book.json", manifest(canvas("cover", site.image("cover", scenes[4]))))
+        changes, [pattern], review = index.add([folder, book]), index.discover().patterns, index.review()
         review.name(pattern, "Pilot")
-        review.reject(pattern, pattern.instances[0])
+        for _ in range(2):
+            review.reject(pattern, pattern.instances[0])
+        discoveries = [motifind.discover([folder, scenes[4]], against=book), motifind.discover(cloned)]
+        first, second = review.last().discovery.patterns[0].instances[:2]
+        review.create([dataclasses.replace(first, exact=True), dataclasses.replace(second, side="against")])
+        review.reject(made := review.last().discovery.patterns[-1], made.instances[0])
         results = {
-            "discover": motifind.discover([folder, scenes[4]]),
-            "search": index.search_all([motifind.Query(scenes[4]), motifind.Query(folder / "broken.jpg")]),
-            "irregular": motifind.irregular([folder, spotted]),
-            "index": changes,
-            "info": index.info(),
-            "review": review,
+            "discover": discoveries,
+            "search": [index.search_all([motifind.Query(scenes[4]), motifind.Query(folder / "broken.jpg")])],
+            "irregular": [motifind.irregular([folder, book, spotted])],
+            "index": [changes],
+            "info": [index.info()],
+            "review": [review],
         }
-        return {command: result.to_dict() for command, result in results.items()}
+        return {command: [result.to_dict() for result in own] for command, own in results.items()}
 
 
 def test_json_keys(documents):
