@@ -18,12 +18,13 @@ from motifind.grouping.duplicates import changed
 from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.views import View
-from motifind.locating.locate import Located
+from motifind.locating.locate import Located, sure_among
 from motifind.options import Kind
 from motifind.retrieval.inverted import InvertedFile
 
 # Fixed, like every batch size, so that results do not depend on the number of workers.
 PAIRS_AT_ONCE, CLUSTERS_AT_ONCE = 96, 8
+SEED_CHANCES = 0.6  # as `CHANCES` in `locate`, and more: a seed is judged on a part that was drawn to suit it
 SETTING = 0.2  # of its pictures: what lies in a motif this large may be an object of its own, and is not a mere detail
 
 Asking = tuple[View, Sequence[Array], tuple[View, Array] | None]
@@ -41,15 +42,19 @@ class Seeding:
         """Of the seeds that grew to nothing."""
 
     def follow(self, wave: Sequence[View]) -> None:
+        sure = sure_among(1 if self._growth.within else len(self._growth.retriever.views), SEED_CHANCES)
         waiting = (pair for pair in self._pairs(wave) if not self._is_settled_pair(pair))
         while batch := list(itertools.islice(waiting, PAIRS_AT_ONCE)):
             seeds = list(itertools.chain(*self._runner.map(seeds_of, batch)))
+            seeds = [seed for seed in seeds if seed.motif.members[1].log_odds >= sure]
             seeds.sort(key=lambda seed: -seed.motif.members[1].log_odds)
             while seeds := self._unexplained(seeds):
                 clusters = _clusters(seeds)[:CLUSTERS_AT_ONCE]
                 growth = replace(self._growth, runner=self._runner.nested()) if len(clusters) == 1 else self._growth
                 for cluster, motif in zip(
-                    clusters, self._runner.map(growth, [self._leading(c) for c in clusters]), strict=True
+                    clusters,
+                    self._runner.map(growth, [(self._leading(c), self._touched(c[0])) for c in clusters]),
+                    strict=True,
                 ):
                     seeds.remove(cluster[0])
                     if motif:
@@ -63,6 +68,11 @@ class Seeding:
         motif = cluster[0].motif
         is_larger = geometry.magnification(motif.members[1].matrix, geometry.centre(motif.outline)) > 1
         return motif.led_by(motif.members[1]) if is_larger and not self._growth.two_sided else motif
+
+    def _touched(self, seed: Seed) -> list[Motif]:
+        """The known objects at a seed's ends, the commonest first."""
+        motifs = dict.fromkeys(claim.motif for end in seed.ends for claim in self._claims.holding(*end))
+        return sorted((motif for motif in motifs if motif.kind is Kind.OBJECT), key=lambda motif: -len(motif.members))
 
     def _pairs(self, wave: Sequence[View]) -> list[Pair]:
         """The likeliest first."""

@@ -19,8 +19,9 @@ from motifind.locating.locate import is_free
 from motifind.options import Kind
 
 MEET = 0.5  # of the smaller outline, that lies in the larger
-PART = 0.22  # of the larger outline's area, from which the smaller is the same thing, partly seen
+PART = 0.19  # of the larger outline's area, from which the smaller is the same thing, partly seen
 LINKAGE = 0.18  # of the rarer motif's instances: fewer meetings may be mistakes, and would chain unrelated things
+MANY = 24  # instances beyond which a motif needs no more meetings, since not all of them are tried
 ALIKE = 0.5  # of each other's area, from which two outlines are of one thing
 OUTBID = 3.0  # log odds
 OWN = 0.5  # a motif with a smaller share of its instances outside other patterns is a detail of those
@@ -82,7 +83,7 @@ def _joined(motifs: Sequence[Motif], overlaps: Overlaps, copies: Copies) -> list
         met = [(o.outer, o.inner, o.share) for o in overlaps.get((a, b), ())]
         met += [(o.inner, o.outer, 1 / max(o.share, 1e-9)) for o in overlaps.get((b, a), ())]
         met = [meeting for meeting in met if PART < meeting[2] < 1 / PART and not _is_dispute(*meeting)]
-        linkage = len(met) / min(len(a.members), len(b.members))
+        linkage = len(met) / min(len(a.members), len(b.members), MANY)
         if linkage >= LINKAGE and (a.kind is b.kind or Kind.TEXT not in (a.kind, b.kind)):
             links.append((linkage * math.sqrt(len(met)), a, b, met))
     touched = set[Motif]()

@@ -16,6 +16,7 @@ from motifind.verification.verify import Match
 
 SAMPLE = 12  # members that tell how much of their pictures a motif fills
 WHOLE = 0.6  # the extent of an instance that shows all of it
+FEW_FLAT = 4  # members, of which one agreeing in full shows that the thing is flat
 FLAT = 0.62  # the agreement from which a motif is a flat copy, whose pixels have placed its edges
 
 
@@ -81,7 +82,8 @@ class Motif:
 
     def whole_members(self) -> list[Member]:
         """Less those that show only a part of a flat thing. They may be that part alone, and a pattern of their own."""
-        is_flat = any(member.agreement >= FLAT for member in self.members[1:])
+        others = self.members[1:]
+        is_flat = len(others) <= FEW_FLAT * sum(member.agreement >= FLAT for member in others)
         return [member for member in self.members if member.extent >= WHOLE or not is_flat]
 
     def polygon(self, member: Member) -> Array:

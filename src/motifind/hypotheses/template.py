@@ -22,10 +22,8 @@ COARSE, FINE = 48, 120  # template pixels across the pattern: more tells marks a
 COARSE_TAPS, FINE_TAPS = 384, 2048  # the pixels that stand for each: more finds fainter marks, and takes longer
 INNER = 0.85  # of the outline: the part that is measured, since different marks often share a frame
 STEP = 0.1  # between the poses that are tried, in radians and in the logarithm of size: more misses faint marks
-MOST_POSES, MOST_PLACES = (
-    100,
-    4e6,
-)  # that are tried in one picture, the likeliest first; ten times the places in a crowd
+# Tried in one picture, the likeliest first: poses, and places in all of them. A crowd gets ten times the places.
+MOST_POSES, MOST_PLACES = 100, 2.5e6
 NUDGES = np.exp(STEP / 3 * np.array([0, -1, 1, -1j, 1j]))  # of a proposal's size and turn, at which it is measured
 LEVEL_STEP = math.sqrt(2)  # between the reductions of a picture, each of which serves many poses
 HOPEFUL = 1.0  # the lead before any nudge below which a place is given up: more is quicker, and loses faint marks

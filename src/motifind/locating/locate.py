@@ -5,10 +5,9 @@ for object retrieval", 2007. Here a hit only proposes: what it reaches is verifi
 """
 
 import functools
-import itertools
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +33,8 @@ UNSEEN = 1.0  # and more for a match whose pixels could not be compared
 SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
 SAME_PLACE = 0.3  # of the smaller outline: two that overlap by more are one instance
 MISSES = 3  # hypotheses that may fail in one picture, and more in a crowd, before its weaker ones are dropped
-AT_ONCE = 48  # hypotheses that are measured together: more takes fewer calls, and more memory
+KNOWN_TRIES = 24  # of the places of a known pattern
+AT_ONCE = 32  # views whose hypotheses are measured together: more takes fewer calls, and more memory
 
 
 class Located:
@@ -50,6 +50,9 @@ class Located:
         self.ranks: Array = np.zeros(1)
         self.places = defaultdict[View, list[Array]](list)
         """The outlines in each view at which nothing more is sought."""
+        self.known: Mapping[View, Sequence[Array]] = {}
+        """The places of a known pattern that the region may be another view of."""
+        self._known_tries = 0
         judged = region if by_pixels else region.without_pixels()
         self.verifier = self.verifier_of(judged)
         self.negative = self.verifier_of(judged.negative) if judged.negative else None
@@ -59,46 +62,70 @@ class Located:
 
     def verify(self, hypotheses: Iterable[Hypothesis], verifier: Verifier | None = None) -> list[Match]:
         """Keep and return the matches among `hypotheses`, which come best first."""
-        before, misses, waiting = len(self.matches), Counter[View](), list(hypotheses)
-        while waiting:
-            # A view's further hypotheses wait for its first, which usually settles them.
-            turns, later = dict[View, Hypothesis](), []
-            for one in waiting:
-                if one.view in turns:
-                    later.append(one)
-                elif misses[one.view] < MISSES + len(self.places.get(one.view, ())) // 4 and self._is_free(
-                    one.view, one.matrix, one.inliers
-                ):
-                    turns[one.view] = one
-            batch, waiting = list(turns.values()), later
-            chunks = [batch[start : start + AT_ONCE] for start in range(0, len(batch), AT_ONCE)]
-            judged = itertools.chain(*self._runner.map((verifier or self.verifier).verify, chunks))
-            for one, match in zip(batch, judged, strict=True):
-                if match and self._is_free(one.view, match.matrix, one.inliers[:0]):
-                    self.matches.append(match)
-                    self.places[one.view].append(geometry.moved(match.matrix, self.region.polygon))
-                    misses[one.view] = 0
-                else:
-                    misses[one.view] += 1
-                    self.refused.append(one)
+        by_view = defaultdict[View, list[Hypothesis]](list)
+        for one in hypotheses:
+            if not self._is_passed_over(one) and _is_free(
+                self.region, one.matrix, one.inliers, self.places.get(one.view, ())
+            ):
+                by_view[one.view].append(one)
+        jobs = [(own, self.places.get(view, [])) for view, own in by_view.items()]
+        chunks, before = [jobs[start : start + AT_ONCE] for start in range(0, len(jobs), AT_ONCE)], len(self.matches)
+        for matches, refused in self._runner.map(functools.partial(_verified, verifier or self.verifier), chunks):
+            self.matches += matches
+            self.refused += refused
+            for match in matches:
+                self.places[match.hypothesis.view].append(geometry.moved(match.matrix, self.region.polygon))
         return self.matches[before:]
+
+    def _is_passed_over(self, one: Hypothesis) -> bool:
+        """A few of the places of a known pattern tell whether this is the same. The rest would add nothing."""
+        if not (known := self.known.get(one.view)) or is_free(geometry.moved(one.matrix, self.region.polygon), known):
+            return False
+        self._known_tries += 1
+        return self._known_tries > KNOWN_TRIES
 
     def is_sure(self, pictures: int) -> bool:
         """Whether the region is there at all. Among many pictures some pass by chance, so one match must be surer."""
-        sure = (self._model or fitted()).threshold + CHANCES * math.log(max(pictures / 8, 1))
+        sure = sure_among(pictures)
         return any(match.log_odds >= sure + (0 if match.alignment else UNSEEN) for match in self.matches)
 
-    def _is_free(self, view: View, matrix: Array, inliers: Array) -> bool:
-        """Not if it lands on a known instance, or rests on a part of one, such as a star that also matches turned."""
-        if not geometry.plausible(matrix, self.region.polygon):
-            return False
-        if not (places := self.places.get(view)):
-            return True
-        polygon, points = geometry.moved(matrix, self.region.polygon), geometry.moved(matrix, inliers)
-        return not any(
-            geometry.overlap(polygon, place) >= SAME_PLACE or 2 * geometry.inside(place, points).sum() > len(points)
-            for place in geometry.near(polygon, places)
-        )
+
+def sure_among(pictures: int, chances: float = CHANCES) -> float:
+    """The log odds that chance seldom reaches in any of so many pictures."""
+    return fitted().threshold + chances * math.log(max(pictures / 8, 1))
+
+
+def _verified(
+    verifier: Verifier, jobs: Sequence[tuple[list[Hypothesis], list[Array]]]
+) -> tuple[list[Match], list[Hypothesis]]:
+    """The matches and the refusals among the hypotheses of some views, each given with the places that are taken."""
+    region, matches, refused = verifier.region, list[Match](), list[Hypothesis]()
+    judges = iter(verifier.prepared([one for own, _ in jobs for one in own]))
+    for own, taken in jobs:
+        places, misses = list(taken), 0
+        for one, judge in zip(own, judges, strict=False):
+            if misses >= MISSES + len(places) // 4 or not _is_free(
+                region, one.matrix, one.inliers, places[len(taken) :]
+            ):
+                continue
+            if (match := judge()) and _is_free(region, match.matrix, one.inliers[:0], places):
+                matches.append(match)
+                places, misses = [*places, geometry.moved(match.matrix, region.polygon)], 0
+            else:
+                refused.append(one)
+                misses += 1
+    return matches, refused
+
+
+def _is_free(region: Region, matrix: Array, inliers: Array, places: Sequence[Array]) -> bool:
+    """Not if a map lands on a known instance, or rests on a part of one, such as a star that also matches turned."""
+    if not places:
+        return geometry.plausible(matrix, region.polygon)
+    polygon, points = geometry.moved(matrix, region.polygon), geometry.moved(matrix, inliers)
+    return geometry.plausible(matrix, region.polygon) and not any(
+        2 * geometry.inside(place, points).sum() > len(points) or geometry.overlap(polygon, place) >= SAME_PLACE
+        for place in geometry.near(polygon, places)
+    )
 
 
 def locate(located: Located, retriever: Retriever, rounds: int = ROUNDS, runner: Runner = SERIAL) -> Located:

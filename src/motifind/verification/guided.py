@@ -38,9 +38,9 @@ class Partners(NamedTuple):
     """For each hit: its primitives in the frame; their mean burstiness weight; its kinship; and the share of the
     region's primitives that fall inside its picture.
 
-    Kinship is the mean cosine between the descriptors in its middle and all the region's, wherever they lie. Descriptors
-    average to nothing over photographs. So it is about 0 unless both are drawn in one manner, such as dark strokes on
-    a plain ground, for which it is about 0.07. The half that a mirror negates is left out.
+    Kinship is the mean cosine between the descriptors in its middle and all the region's, wherever they lie.
+    Descriptors average to nothing over photographs. So it is about 0 unless both are drawn in one manner, such as dark
+    strokes on a plain ground, for which it is about 0.07. The half that a mirror negates is left out.
     """
 
 

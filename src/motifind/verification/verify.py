@@ -1,7 +1,8 @@
 """`verify`, the only place that says yes."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +49,10 @@ class Verifier:
 
     def verify(self, hypotheses: Sequence[Hypothesis]) -> list[Match | None]:
         """A match for each hypothesis that reaches the threshold. Pixels are compared only where there is hope."""
+        return [judge() for judge in self.prepared(hypotheses)]
+
+    def prepared(self, hypotheses: Sequence[Hypothesis]) -> list[Callable[[], Match | None]]:
+        """`verify` in two steps: the primitives are measured at once, and each call finishes one that is still wanted."""
         if not hypotheses:
             return []
         measured = evidence.Measured.of(self.region, self._matcher, hypotheses)
@@ -55,7 +60,7 @@ class Verifier:
         odds = combined(*factors.values(), np.array([hypothesis.premise for hypothesis in hypotheses])).tolist()
         rows = np.transpose(list(factors.values())).tolist()
         return [
-            self._judged(hypothesis, log_odds, dict(zip(factors, row, strict=True)), shared)
+            functools.partial(self._judged, hypothesis, log_odds, dict(zip(factors, row, strict=True)), shared)
             for hypothesis, log_odds, row, shared in zip(hypotheses, odds, rows, measured.shared, strict=True)
         ]
 
