@@ -58,7 +58,7 @@ def indexed(suite: Suite, index: Path, scheme: CodeScheme, runner: Runner) -> Sn
     with catalogue.sole_writer(index):
         if not catalogue.exists(index):
             catalogue.create(index, "default", scheme.features.name, scheme.features.spelling)
-        updating.update(index, scheme, suite.images, runner)
+        updating.update(index, scheme, list(map(str, suite.images)), runner)
     return snapshot.load(index)
 
 

@@ -57,7 +57,7 @@ def _is_ruled(motif: Motif) -> bool:
     edges = high > 8 * GRAIN
     if np.count_nonzero(edges & (4 * low < high)) <= UPRIGHT * np.count_nonzero(edges):
         return False
-    return motif.agreement < EXACT or np.count_nonzero(edges) < INTRICATE * 4 * sum(grey.shape)
+    return motif.agreement < EXACT or int(edges.sum()) < INTRICATE * 4 * sum(grey.shape)
 
 
 def _is_cut_from_captions(motif: Motif) -> bool:
