@@ -41,14 +41,14 @@ def bicycle(seed):
     return cv2.polylines(layer, [np.int32(stroke) for stroke in strokes], False, ink, pen)
 
 
-def cat(seed):
-    """A photograph of a cat as RGBA, bent out of shape and repainted in flat patches."""
+def cat(seed, bends=(9, 2.5)):
+    """A photograph of a cat as RGBA, bent by so many pixels, widely and finely, and repainted in flat patches."""
     rng = np.random.default_rng(seed)
     pixels = cv2.resize(photo("chelsea", 451)[:, 90:390], (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     y, x = np.indices((SIDE, SIDE), np.float32)
     bend = sum(
         cv2.resize(rng.normal(0, far, (n, n, 2)), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
-        for n, far in ((4, 9), (16, 2.5))
+        for n, far in zip((4, 16), bends, strict=True)
     )
     painted = cv2.medianBlur(
         cv2.remap(pixels, np.float32(np.dstack([x, y]) + bend), None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT), 5

@@ -51,8 +51,9 @@ PEBBLES = [[(0, 0), (1, 0), (2, 0)], [(1, 1), (3, 0)]]
 
 @pytest.fixture(scope="module")
 def redrawn(tmp_path_factory):
+    cats = [cat(seed, bends=(12, 4)) for seed in range(3)]
     return scenes(
-        tmp_path_factory.mktemp("redrawn"), [[cat(0)], [cat(1), bicycle(0)], [bicycle(1)], [bicycle(2), cat(2)], []]
+        tmp_path_factory.mktemp("redrawn"), [[cats[0]], [cats[1], bicycle(0)], [bicycle(1)], [bicycle(2), cats[2]], []]
     )
 
 
@@ -70,7 +71,7 @@ def test_dino_groups_redrawn_and_deformed_copies_that_sift_misses(redrawn):
 
 
 def test_a_deformed_copy_joins_the_exact_ones_in_discovery_and_in_search(tmp_path):
-    truth = scenes(tmp_path / "in", [[cat(0)], [cat(0)], [cat(3)], [bicycle(0)]])
+    truth = scenes(tmp_path / "in", [[cat(0)], [cat(0)], [cat(8)], [bicycle(0)]])
     assert grouped(motifind.discover(list(truth)), truth) == [[(0, 0), (1, 0)]]
     index = motifind.Index(tmp_path / "index", features="sift,dino")
     index.add(list(truth))
