@@ -77,7 +77,7 @@ def test_a_deformed_copy_joins_the_exact_ones_in_discovery_and_in_search(tmp_pat
     index.add(list(truth))
     assert grouped(motifind.Index(index.path).discover(), truth) == [[(0, 0), (1, 0), (2, 0)]]
     query = backdrop(9)
-    outline = placed(query, cat(4), (240, 180))
+    outline = placed(query, cat(1), (240, 180))
     hits = motifind.Index(index.path).search(query, (*outline.min(0), *outline.max(0)))
     assert [hit.confirmed for hit in hits] == [True, True, True, False]
     assert located([i for hit in hits for i in hit.instances], truth) == [(0, 0), (1, 0), (2, 0)]

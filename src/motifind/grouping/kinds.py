@@ -23,7 +23,8 @@ WHOLE_LINE = 0.75  # of a line of lettering: less is a word that was cut from it
 PASSAGE = 25  # letters: fewer are single words, which all pages share
 CAPTION, CAPTION_REACH = 12, 12  # the fewest letters of a caption; and heights of an outline, to which it is followed
 UPRIGHT = 0.85  # of a figure's edges: if more run along or across the page, it is boxes and rules
-EXACT, INTRICATE = 0.9, 1.5  # the agreement, and the edges over its perimeter, from which such a figure is a logo
+EXACT, INTRICATE = 0.97, 1.5  # the agreement, and the edges over its perimeter, from which such a figure is a logo
+DOUBTFUL = 2.0  # log odds
 LOGO_PAGES = 3  # on which plain lettering must stand alone, to be a logo and no heading
 
 
@@ -35,7 +36,7 @@ def kind_of(motif: Motif, is_seed: bool = False) -> Kind | None:
         if on_pages["lettering"] + on_pages["figure"] >= max(0 if is_seed else LOGO_PAGES, 0.7 * len(sample)):
             return Kind.OBJECT
         return Kind.TEXT if 2 * on_pages["passage"] >= len(sample) else None
-    if _is_texture(motif) or _is_cut_from_captions(motif) or _is_ruled(motif):
+    if _is_texture(motif) or _is_cut_from_captions(motif) or _is_ruled(motif) or _is_lattice(motif):
         return None
     enclosed = np.mean([_is_enclosed(motif, member) for member in sample])
     return Kind.SCENE if enclosed < ENCLOSED and motif.fill > SCENE_FILL else Kind.OBJECT
@@ -46,6 +47,12 @@ def _is_texture(motif: Motif) -> bool:
     primitives = motif.exemplar.primitives
     own = primitives[geometry.inside(motif.outline, primitives.xy)]
     return len(own) > 0 and own.rarity.mean() < 255 * TEXTURE and weighted(own).rarity.mean() < 255 * TEXTURE
+
+
+def _is_lattice(motif: Motif) -> bool:
+    """Whether it is large, and rests on scattered points with no pixels that agree, as tiles do with other tiles."""
+    is_bare = all(m.agreement == 0 and m.log_odds < DOUBTFUL and m.view.is_online for m in motif.members[1:])
+    return is_bare and motif.exemplar.is_online and motif.fill > SCENE_FILL
 
 
 def _is_ruled(motif: Motif) -> bool:

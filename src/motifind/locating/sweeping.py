@@ -24,6 +24,7 @@ BATCH, TRIAL = 128, 12  # views at a time; and at first, in a larger collection,
 MIN_YIELD = 0.1  # the share of a batch that must have the mark for the sweep to go on
 TILED, TILES = 0.25, 100  # the share of the pictures that have a tiled mark twice; and its most tiles in one
 CROWD = 8  # hypotheses in one picture
+CLEAR = 4.0  # the strength of a fit that is no chance
 CROWDED = 0.7, 0.85  # the mean burstiness weight below which a picture is swept: for one instance, and for a crowd
 ROUNDS = 3  # of sweeping a crowd, each with the poses of the copies found so far
 MOST_COPIES = 5000
@@ -67,10 +68,10 @@ def sweep_crowds(located: Located) -> None:
     for one in (*(match.hypothesis for match in located.matches), *located.refused):
         raised[one.view].append(one)
     for view, own in raised.items():
-        if len(own) < CROWD and view not in located.places:
+        has_many = len(located.places.get(view, ())) >= CROWD or _is_one_of_many(own[0], located.region)
+        if len(own) < CROWD and view not in located.places and not has_many:
             continue
         place = geometry.moved(own[0].matrix, located.region.polygon)
-        has_many = len(located.places.get(view, ())) >= CROWD
         if not ((has_many or _is_crowded(view, place, CROWDED[len(own) >= CROWD])) and (pixels := view.pixels())):
             continue
         if pixels.page and not has_many:
@@ -86,6 +87,13 @@ def sweep_crowds(located: Located) -> None:
             verifier = located.verifier_of(replace(located.region, template=template))
             if 4 * len(located.verify([Hypothesis(view, matrix) for matrix in maps], verifier)) < len(matches):
                 break
+
+
+def _is_one_of_many(one: Hypothesis, region: Region) -> bool:
+    """Whether a clear fit to a distinct region takes only a small share of its matches in a bursty picture."""
+    if one.strength < CLEAR or one.clutter < 2 * CROWD * one.strength:
+        return False
+    return bool(2 * one.view.primitives.rarity.mean() < 255 < 2 * region.primitives.rarity.mean())
 
 
 def _is_crowded(view: View, place: Array, weight: float) -> bool:
