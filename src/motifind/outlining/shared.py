@@ -17,10 +17,8 @@ WIDE_REACH, FINE_REACH = 2.0, 1.35  # how far out an edge is sought, first rough
 COLLAPSED = 0.3  # of its area: an outline that shrinks to less has lost the pattern, and the old one stands
 SETTLED = 1.25  # an outline whose area grows by less is not grown again
 REALIGNED = 10  # agreeing windows from which a map over the grown outline replaces the old one
-IN_FIGURE, WHOLE_FIGURE = (
-    0.6,
-    0.6,
-)  # of an outline, that a figure holds; and of that figure, from which it is the outline
+IN_FIGURE = 0.6  # of an outline, that a figure holds
+WHOLE_FIGURE = 0.6  # of that figure, from which it is the outline
 
 
 def shared_outline(

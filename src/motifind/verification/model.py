@@ -38,7 +38,7 @@ class Model:
 
 def combined(*log_odds: Array | float) -> Array:
     """The log odds that several independent things all hold."""
-    return np.asarray(-np.log(np.expm1(np.logaddexp(0, -np.clip(log_odds, -30, 30)).sum(0))))
+    return np.asarray(-np.log(np.expm1(np.logaddexp(0, -np.array(log_odds).clip(-30, 30)).sum(0))))
 
 
 def linear(factor: Factor, evidence: Evidence) -> Array:

@@ -52,7 +52,7 @@ class Verifier:
         return [judge() for judge in self.prepared(hypotheses)]
 
     def prepared(self, hypotheses: Sequence[Hypothesis]) -> list[Callable[[], Match | None]]:
-        """`verify` in two steps: the primitives are measured at once, and each call finishes one that is still wanted."""
+        """`verify` in two steps: primitives are measured at once, and each call finishes one that is still wanted."""
         if not hypotheses:
             return []
         measured = evidence.Measured.of(self.region, self._matcher, hypotheses)
