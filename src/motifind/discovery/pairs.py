@@ -18,7 +18,7 @@ from motifind.partition.surprise import Voters
 from motifind.retrieval.inverted import Effort, InvertedFile
 from motifind.retrieval.sightings import sightings
 from motifind.verification.model import Model
-from motifind.verification.verify import Verifier
+from motifind.verification.verify import Match, Verifier
 
 # Every picture asks with little effort, since one match is enough to seed a pattern; its exemplar then asks hard.
 NEIGHBOURS = 10
@@ -92,13 +92,20 @@ def seeds_of(pair: Pair, model: Model | None = None) -> list[Seed]:
             continue
         region = Region.within(first.primitives, support_of(hypothesis), first.pixels(), is_support=True)
         if match := Verifier(region, model).verify([hypothesis])[0]:
-            for part in (match.alignment and match.alignment.parts()) or [region.polygon]:
+            for part in _parts(first, match) or [region.polygon]:
                 held = hypothesis.inliers[geometry.inside(part, hypothesis.inliers)]
                 own = replace(hypothesis, inliers=held if len(held) else geometry.centre(part)[None])
                 found.append(Seed(Motif.of(first, part, [Member.of(match)]), own))
         elif len(failed := [*failed, region.polygon]) >= MISSES:
             break
     return found
+
+
+def _parts(view: View, match: Match) -> list[Array]:
+    """The separate things that a match rests on. A block of text is one, whatever gaps its words leave."""
+    parts = match.alignment.parts() if match.alignment else []
+    is_text = view.page and (view.page.figure_at(match.hypothesis.inliers) < 0).mean() > 0.5
+    return [geometry.hull(np.vstack(parts))] if parts and is_text else parts
 
 
 def _hypotheses(pair: Pair, seeds: Sequence[Seed]) -> Iterator[Hypothesis]:

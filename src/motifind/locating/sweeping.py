@@ -15,6 +15,7 @@ from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.template import Template
 from motifind.hypotheses.views import View
 from motifind.locating.locate import Located, is_free
+from motifind.media.pyramid import Pyramid
 from motifind.verification.verify import Match
 
 MODELS = 32  # instances that make a template
@@ -35,7 +36,7 @@ def template_of(region: Region, matches: Sequence[Match], fewest: int = 2) -> Te
     shares = {match: match.alignment.share for match in matches if match.alignment}
     best = sorted(shares, key=lambda match: -shares[match])[:MODELS]
     best = [match for match in best if shares[match] > TYPICAL * shares[best[0]]]
-    models = [(pixels, match.matrix) for match in best if (pixels := match.hypothesis.view.pixels())]
+    models: list[tuple[Pyramid, Array]] = [(own, m.matrix) for m in best if (own := m.hypothesis.view.pixels())]
     if len(models) == 1 < fewest and region.pixels:  # a pair is enough for their grounds to start to cancel
         models.append((region.pixels, np.eye(3)))
     return Template(models, region.polygon) if len(models) >= fewest else None

@@ -23,6 +23,8 @@ class Cutout:
     polygon: Array
     is_whole: bool
     """Whether no part was chosen."""
+    outline: Array | None = None
+    """The part as it was drawn, where that need not be convex."""
 
     @functools.cached_property
     def pixels(self) -> Array:
@@ -51,7 +53,9 @@ def cut_out(picture: Picture, shown: Prepared, box: Box | None, outline: Polygon
     if outline is not None:
         within = geometry.intersection(geometry.hull(np.array(outline)), within)
         require_detail(len(within))
-    return Cutout(shown, geometry.moved(geometry.inverse(picture.from_working(shown.size)), within), box is None)
+    back = geometry.inverse(picture.from_working(shown.size))
+    drawn = None if outline is None else geometry.moved(back, np.array(outline)).astype(np.float32)
+    return Cutout(shown, geometry.moved(back, within), box is None, drawn)
 
 
 def require_detail(primitives: int) -> None:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from motifind import geometry
@@ -90,7 +91,15 @@ def _region(cutout: Cutout, features: Features) -> Region:
         has_figure = any(geometry.overlap(polygon, figure.polygon) > 0.5 for figure in page.figures)
         if not has_figure and np.count_nonzero(geometry.inside(polygon, page.letters)) >= PASSAGE:
             return Region.within(describe(features.posed(lean=True), picture, lean=True), polygon, picture)
-    return Region.described(picture, polygon, features.posed())
+    region = Region.described(picture, polygon, features.posed())
+    return region if cutout.outline is None else _without_bays(region, cutout.outline)
+
+
+def _without_bays(region: Region, outline: Array) -> Region:
+    """A region is convex, so it would also ask for what was left out of an outline that is not."""
+    held = np.array([cv2.pointPolygonTest(outline, xy, False) >= 0 for xy in region.primitives.xy.tolist()], bool)
+    negative = region.negative and _without_bays(region.negative, outline)
+    return replace(region, primitives=region.primitives[held], negative=negative)
 
 
 def _shared_parts(located: Located) -> Iterator[tuple[Match, Array]]:

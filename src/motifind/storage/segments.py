@@ -62,7 +62,7 @@ def row_count(pictures: Sequence[Columns]) -> int:
 
 def rows_in(segment: Columns, slots: Array) -> int:
     """The primitives of all groups, in some slots."""
-    return sum(int(np.diff(own)[slots].sum()) for name, own in segment.items() if name.endswith("starts"))
+    return sum(int(np.diff(segment[_starts(name)])[slots].sum()) for name in segment if name.endswith("codes"))
 
 
 def _starts(column: str) -> str:
