@@ -110,7 +110,7 @@ def report(name: str, model: dict, samples: Samples) -> str:
     return "  ".join(cells)
 
 
-def _read(path: Path) -> dict:
+def read_suite(path: Path) -> dict:
     def absolute(node):
         if isinstance(node, dict):
             return {absolute(key): absolute(value) for key, value in node.items()}
@@ -122,7 +122,9 @@ def _read(path: Path) -> dict:
 
 
 def gathered(paths: list[Path], cache: Path | None) -> dict[str, Samples]:
-    suites = {path.parent.name if path.stem == "suite" else path.stem: functools.partial(_read, path) for path in paths}
+    suites = {
+        path.parent.name if path.stem == "suite" else path.stem: functools.partial(read_suite, path) for path in paths
+    }
     found = {}
     for name, load in (suites | composed_suites()).items():
         kept = cache and cache / f"{name}.pickle"

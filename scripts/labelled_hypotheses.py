@@ -16,7 +16,7 @@ from motifind.discovery.growth import is_overlay
 from motifind.discovery.pairs import Pair, proposals, seeds_of
 from motifind.discovery.pipeline import SMALL_SET
 from motifind.execution.runner import SERIAL, running
-from motifind.features.selection import DEFAULT
+from motifind.features.selection import DEFAULT, Features
 from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.keypoints import support_of
 from motifind.hypotheses.regions import Hypothesis, Region
@@ -111,10 +111,10 @@ def _oracle(truth: Truth, complete: bool, source: View, label: str | None = None
 
 
 def _searched(suite: dict) -> Iterator[dict]:
-    views = {view.picture.image: view for view in _truth({name: [] for name in sorted(suite["images"])})}
+    views = {view.picture.image: view for view in truth_of({name: [] for name in sorted(suite["images"])})}
     retriever = Retriever(list(views.values()), InvertedFile.of([view.listed for view in views.values()], SERIAL))
     for query in suite["queries"]:
-        [source] = _truth({query["image"]: []})
+        [source] = truth_of({query["image"]: []})
         box = geometry.rectangle(*(query["box"] or (0, 0, source.picture.width, source.picture.height)))
         truth = defaultdict(list, {views[str(name)]: [(None, ())] for name in query["junk"] if str(name) in views})
         truth |= {views[str(name)]: [("sought", ())] for name in query["good"]}
@@ -126,7 +126,7 @@ def _searched(suite: dict) -> Iterator[dict]:
 
 def _discovered(marks: dict, complete: bool, most: int, rng: np.random.Generator) -> list[dict]:
     """Seeds; then labelled regions, and regions that are no pattern, in turn, until there are about `most` rows."""
-    truth, rows = _truth(marks), []
+    truth, rows = truth_of(marks), []
     views, asking = list(truth), {n for n, own in enumerate(marks.values()) if "queried" not in own}
     index = InvertedFile.of([view.listed for view in views], SERIAL)
     retrievers = [Retriever(views, index), *[Retriever(views)] * (len(views) <= SMALL_SET)]
@@ -177,11 +177,12 @@ def _is_mostly_ground(view: View, polygon: np.ndarray, truth: Truth) -> bool:
     return len(xy) > 0 and np.any([geometry.inside(own, xy) for _, own in truth[view]], 0).mean() < 0.45
 
 
-def _truth(marks: dict) -> Truth:
+def truth_of(marks: dict, features: Features = DEFAULT) -> Truth:
+    """A view of each picture of a set, with its labelled outlines."""
     sources = [InMemory(own["pixels"], n) if "pixels" in own else name for n, (name, own) in enumerate(marks.items())]
     with running() as runner:
         views, _ = each_picture(
-            functools.partial(view_of, DEFAULT, PixelCache(), 0, lean=not 1 < len(marks) <= SMALL_SET),
+            functools.partial(view_of, features, PixelCache(), 0, lean=not 1 < len(marks) <= SMALL_SET),
             sources,
             (),
             runner,

@@ -8,6 +8,9 @@ from scenes import clutter, iou, paste, photo, save
 
 import motifind
 from motifind.storage import snapshot
+from motifind.verification import tokens
+from motifind.verification.model import fitted
+from motifind.verification.verify import probability
 
 GREEN_AND_YELLOW = (30, 190, 60), (240, 220, 40)
 
@@ -122,6 +125,17 @@ def test_search_by_colour(pebbles, tmp_path, features):
     assert located([i for hit in hits for i in hit.instances], pebbles) == PEBBLES[0]
     with pytest.raises(motifind.QueryError, match="blank"):
         index.search(np.zeros((50, 50, 3), np.uint8))
+
+
+@pytest.mark.parametrize("margin", [-0.1, 0.1])
+def test_the_model_alone_accepts_and_scores_a_likeness(pebbles, tmp_path, monkeypatch, margin):
+    odds = fitted().threshold + margin
+    monkeypatch.setattr(tokens, "factor", lambda: {"bias": odds})
+    (index := motifind.Index(tmp_path, features="colour")).add(list(pebbles))
+    for found in index.discover().patterns, index.search(np.ascontiguousarray(blob(9)[55:145, 55:145, :3])):
+        scores = [instance.score for own in found for instance in own.instances]
+        assert bool(scores) == (margin > 0)
+        assert scores == pytest.approx([probability(odds)] * len(scores), abs=0.01)
 
 
 @pytest.mark.parametrize("features", ["mser", "sift,mser"])

@@ -10,14 +10,14 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.discovery.growth import is_overlay
-from motifind.discovery.lookalikes import Family, Place, Sorting, usual_likeness
+from motifind.discovery.lookalikes import Family, Place, Sorting
 from motifind.discovery.rules import Rules
 from motifind.execution.runner import Runner
 from motifind.features.fusion import Blend
 from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.views import View
 from motifind.likeness.extent import Sought, completed, snapped
-from motifind.likeness.spots import is_free, likeness
+from motifind.likeness.spots import is_free, likeness, usual_likeness
 from motifind.options import Kind, Scope
 
 SEEN = 0.7  # of a match: the likeness among copies below which tokens are blind to them, as to a small or faint mark
@@ -32,7 +32,7 @@ def with_lookalikes(
     seen = list(filter(is_seen, known))
     if extractor.sees_objects:
         complete(seen, runner)
-    sorting = Sorting(views, known, rules.scope is Scope.WITHIN, runner)
+    sorting = Sorting(views, known, extractor, rules.scope is Scope.WITHIN, runner)
     sorting.collect(seen)
     sorting.found()
     wanted = (own for own in sorting.families if own.motif or not any(map(own.appears_in, rules.ignored)))
@@ -41,7 +41,7 @@ def with_lookalikes(
 
 def family_of(motif: Motif) -> Family:
     """A motif as tokens take it."""
-    return Family([Place(member.view, geometry.hull(motif.drawn(member))) for member in motif.members], motif)
+    return Family([Place(m.view, geometry.hull(motif.drawn(m)), m.log_odds) for m in motif.members], motif)
 
 
 def is_seen(family: Family) -> bool:
@@ -72,7 +72,7 @@ def motif_of(family: Family, runner: Runner) -> Motif:
             motif.outline = geometry.box_round(outline)
         zoom = np.ptp(outline, axis=0) / np.ptp(motif.outline, axis=0)
         matrix = geometry.scaling(zoom, outline.min(0) - zoom * motif.outline.min(0))
-        motif.members.append(Member(place.view, matrix, place.likeness, 0, outline))
+        motif.members.append(Member(place.view, matrix, place.log_odds, 0, outline))
     return motif
 
 

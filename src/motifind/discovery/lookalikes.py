@@ -11,19 +11,20 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
+from motifind.features.fusion import Blend
 from motifind.grouping.motifs import Motif
 from motifind.hypotheses.views import View
+from motifind.likeness.field import Field
 from motifind.likeness.gist import Gists, gist
 from motifind.likeness.objectness import MEMBER, is_object
 from motifind.likeness.pairing import shared_objects
-from motifind.likeness.spots import FEWEST, is_free, likeness, spots_like
+from motifind.likeness.spots import FEWEST, Spot, is_free, likeness, spots_like
 from motifind.options import Kind
+from motifind.verification.tokens import Standard
 
 AT_ONCE = 16  # pictures searched together, and the most of which every pair is compared
 PAIRS_AT_ONCE = 120  # fixed likewise, so that results do not depend on the number of workers
 EXAMPLES = 6  # instances that stand for a family
-JOINING = 1.5  # times the usual unlikeness of a family's examples, up to which another instance joins them
-ENOUGH = 0.2  # on the way from a match to identity: the likeness that joins a family, however alike its founders are
 
 Job = tuple[View, list[Array]]
 """A view, and the places in it that are taken."""
@@ -35,7 +36,7 @@ class Place:
 
     view: View
     polygon: Array
-    likeness: float = 1.0
+    log_odds: float
 
     def look(self) -> Array:
         """The vectors of its tokens."""
@@ -63,16 +64,13 @@ class Family:
         return whole >= own.alike or bool(spots_like(own, examples, own.figure))
 
 
-def usual_likeness(examples: Sequence[Array]) -> float:
-    """How like its best fellow an example is; 0 for one that has none."""
-    best = [max((likeness(own, other) for other in examples if other is not own), default=0) for own in examples]
-    return float(np.median(best or [0]))
-
-
 class Sorting:
     """The families found so far, and where they lie. With `within`, each picture is compared only with itself."""
 
-    def __init__(self, views: Sequence[View], families: Sequence[Family], within: bool, runner: Runner) -> None:
+    def __init__(
+        self, views: Sequence[View], families: Sequence[Family], extractor: Blend, within: bool, runner: Runner
+    ) -> None:
+        self._extractor = extractor
         self.families, self._within, self._runner = list(families), within, runner
         self._views = [view for view in views if len(view.tokens)]
         self._taken: defaultdict[View, list[Array]] = defaultdict(list)
@@ -81,19 +79,19 @@ class Sorting:
                 self._taken[place.view].append(place.polygon)
 
     def collect(self, families: Sequence[Family]) -> None:
-        """The families found so far, and where they lie. With `within`, a picture is compared only with itself."""
+        """Add to `families` what is like them. A place that several claim goes to the surest."""
         claims = [(family, place) for family in families for place in self._claims(family)]
-        for family, place in sorted(claims, key=lambda claim: -claim[1].likeness):
+        for family, place in sorted(claims, key=lambda claim: -claim[1].log_odds):
             if self._take([place]):
                 family.places.append(place)
 
     def found(self) -> None:
         """Start a family wherever two pictures share something that none explains yet."""
-        pairs = self._pairs()
+        pairs, task = self._pairs(), functools.partial(_founders, Standard.of(self._extractor))
         for start in range(0, len(pairs), PAIRS_AT_ONCE):
             self._runner.report("Comparing look-alikes", start, len(pairs))
             jobs = [((a, self._taken[a]), (b, self._taken[b])) for a, b in pairs[start : start + PAIRS_AT_ONCE]]
-            for places in sorted(itertools.chain(*self._runner.map(_founders, jobs)), key=lambda p: -p[0].likeness):
+            for places in sorted(itertools.chain(*self._runner.map(task, jobs)), key=lambda p: -p[0].log_odds):
                 if self._take(places):
                     self.families.append(Family(places))
                     self.collect(self.families[-1:])
@@ -128,9 +126,8 @@ class Sorting:
             views = [family.places[0].view]
         elif len(views) > AT_ONCE:
             views = [views[number] for number in self._gists.like(np.concatenate(examples))]
-        bounds = 1 - JOINING * (1 - usual_likeness(examples)), views[0].token_field().beyond_match(ENOUGH)
-        least = max(bounds) if family.motif else min(bounds)  # a mere likeness must not spoil a set of copies
-        task = functools.partial(_instances, examples, least)
+        standard = Standard.of(self._extractor, examples, copies=family.motif is not None)
+        task = functools.partial(_instances, examples, standard)
         for batch in (views[start : start + AT_ONCE] for start in range(0, len(views), AT_ONCE)):
             found = list(itertools.chain(*self._runner.map(task, [(view, self._taken[view]) for view in batch])))
             yield from found
@@ -138,22 +135,27 @@ class Sorting:
                 return
 
 
+def candidates(own: Field, examples: Sequence[Array], taken: Sequence[Array]) -> list[Spot]:
+    """The objects in a picture that may belong with `examples`."""
+    return [spot for spot in spots_like(own, examples, own.figure, taken) if is_object(own, spot.polygon, MEMBER)]
+
+
 def _gist(view: View) -> Array:
     return gist(view.token_field())
 
 
-def _instances(examples: list[Array], least: float, job: Job) -> list[Place]:
-    view, own = job[0], job[0].token_field()
-    alike = (spot for spot in spots_like(own, examples, own.figure, job[1]) if spot.likeness >= least)
-    return [Place(view, spot.polygon, spot.likeness) for spot in alike if is_object(own, spot.polygon, MEMBER)]
+def _instances(examples: list[Array], standard: Standard, job: Job) -> list[Place]:
+    view, taken = job
+    alike = (spot for spot in candidates(view.token_field(), examples, taken) if standard.accepts(spot))
+    return [Place(view, spot.polygon, standard.log_odds(spot)) for spot in alike]
 
 
-def _founders(jobs: tuple[Job, Job]) -> list[list[Place]]:
+def _founders(standard: Standard, jobs: tuple[Job, Job]) -> list[list[Place]]:
     (first, first_taken), (second, second_taken) = jobs
     own = first.token_field()
+    shared = shared_objects(own, own if first == second else second.token_field(), (first_taken, second_taken))
     return [
-        [Place(first, here.polygon, here.likeness), Place(second, there.polygon, here.likeness)]
-        for here, there in shared_objects(
-            own, own if first == second else second.token_field(), (first_taken, second_taken)
-        )
+        [Place(first, here.polygon, odds := standard.log_odds(here)), Place(second, there.polygon, odds)]
+        for here, there in shared
+        if standard.accepts(here)
     ]

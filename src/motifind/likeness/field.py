@@ -21,6 +21,11 @@ SPREAD = 0.4  # of the same distance: the sigma over which a token's value reach
 GROUND_SHARE = 0.06  # of the tokens along the edges: what looks like so many is a sky, a wall or a table
 
 
+def matching_cosine(radius: float) -> float:
+    """Between two vectors of length 1 that lie an extractor's `radius` apart."""
+    return 1 - radius**2 / 2
+
+
 @dataclass(frozen=True, eq=False)
 class Field:
     """Polygons are convex, and in the pixels of a working copy of `size`."""
@@ -35,7 +40,7 @@ class Field:
 
     @classmethod
     def of(cls, tokens: Tokens, size: tuple[int, int], radius: float, seed: int = 0) -> Self:
-        return cls(tokens.xy, unit(decode(tokens.codes)), size, 1 - radius**2 / 2, seed)
+        return cls(tokens.xy, unit(decode(tokens.codes)), size, matching_cosine(radius), seed)
 
     def __len__(self) -> int:
         return len(self.xy)
@@ -59,10 +64,6 @@ class Field:
         """Which tokens may belong to an object, since little along the edges looks like them."""
         like_rim = (self.vectors @ self.vectors[self.rim].T >= self.alike).sum(1)
         return np.asarray(like_rim <= GROUND_SHARE * self.rim.sum())
-
-    def beyond_match(self, margin: float) -> float:
-        """The cosine that lies this share of the way from a bare match to identity."""
-        return self.alike + margin * (1 - self.alike)
 
     def inside(self, polygon: Array) -> Array:
         """Which tokens lie in a polygon. The one nearest to its centre always does."""

@@ -9,13 +9,11 @@ from motifind.likeness.objectness import FOUNDER, MEMBER, is_object
 from motifind.likeness.spots import SEEDS, Spot, is_free, likeness, spots_like
 from motifind.likeness.voting import shared_regions
 
-FOUNDING = 0.15  # on the way from a match to identity: the likeness that starts a kind. Lower admits more chance ones
-
 
 def shared_objects(
     own: Field, other: Field, taken: tuple[Sequence[Array], Sequence[Array]]
 ) -> Iterator[tuple[Spot, Spot]]:
-    """Pairs of like objects, clear of the places `taken` in each. A field that is its own `other` repeats itself."""
+    """Pairs of objects that may be alike, clear of the places `taken` in each. A field may be its own `other`."""
     open_tokens = own.figure & own.outside(taken[0]), other.figure & other.outside(taken[1])
     partners = other.vectors[open_tokens[1]]
     for seed in shared_regions(own, other, open_tokens)[:SEEDS]:
@@ -27,7 +25,7 @@ def shared_objects(
             polygon = completed(own, rough, Sought.of(own, [there.look]))
             here = Spot(polygon, look := own.look(polygon), likeness(look, there.look))
             if (
-                here.likeness >= own.beyond_match(FOUNDING)
+                here.likeness >= own.alike
                 and is_object(own, here.polygon, FOUNDER)
                 and is_object(other, there.polygon, FOUNDER)
                 and (own is not other or is_free(here.polygon, [there.polygon]))

@@ -25,12 +25,20 @@ class Spot:
     look: Array
     """The vectors of its tokens."""
     likeness: float
+    blends_in: bool = False
+    """Whether it has been found to be no object, but a piece of its surroundings."""
 
 
 def likeness(first: Array, second: Array) -> float:
     """Eq. 4 made soft and mutual: the mean cosine of each token to its best match in the other region."""
     cosines = first @ second.T
     return float(cosines.max(0).mean() + cosines.max(1).mean()) / 2
+
+
+def usual_likeness(examples: Sequence[Array]) -> float:
+    """How like its best fellow an example is; 0 for one that has none."""
+    best = [max((likeness(own, other) for other in examples if other is not own), default=0) for own in examples]
+    return float(np.median(best or [0]))
 
 
 def spots_like(field: Field, examples: Sequence[Array], open_tokens: Array, taken: Sequence[Array] = ()) -> list[Spot]:

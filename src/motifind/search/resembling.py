@@ -12,18 +12,19 @@ from motifind.execution.runner import Runner
 from motifind.features.fusion import Blend
 from motifind.features.tokens import GROUP
 from motifind.likeness.field import Field
+from motifind.likeness.objectness import MEMBER, is_object
 from motifind.likeness.spots import Spot, spots_like
 from motifind.search.query import Cutout, require_detail
 from motifind.search.ranking import Find, Finds
 from motifind.storage.snapshot import Snapshot
+from motifind.verification.tokens import Standard
+from motifind.verification.verify import probability
 
 QUERY_TOKENS = 64  # about as many as an object has in an indexed picture
 FAINTEST = 8  # levels: a box whose pixels differ by less is blank
 EXPANSIONS = 24  # confirmed hits that join the query in the ranking
 EXAMPLES = 4  # of them, against which a region is judged
 GEOMETRY_WEIGHT = 1.5  # deviations of likeness that the logarithm of a picture's score by geometry is worth
-CONFIRMING = 0.1  # on the way from a match to identity: the likeness that confirms a hit
-BESIDE = 0.45  # the same where geometry has confirmed some, whose precision a mere likeness must not spoil
 LENIENCY = 0.85  # of the cosine of a match: a query that is cut out of its picture matches less well
 AT_ONCE = 12  # pictures in which the query is located together
 
@@ -40,19 +41,25 @@ def resembling(
     examples = [query, *(own.look(finds[n][0].outline) for n in clearest if len(own := fields(n)))]
     scores = by_geometry + _scores(snapshot, examples)
     waiting = [number for number in np.argsort(-scores, kind="stable").tolist() if number not in finds]
-    least = fields(0).beyond_match(BESIDE if finds else CONFIRMING)
-    spots = _located(fields, examples[: 1 + EXAMPLES], waiting, least, runner)
+    standard = Standard.of(extractor, examples[: 1 + EXAMPLES], copies=bool(finds), cut_out=True)
+    spots = _located(fields, examples[: 1 + EXAMPLES], waiting, standard, runner)
     if not finds:
         best = sorted((own[0] for own in spots.values()), key=lambda spot: -spot.likeness)[:EXPANSIONS]
         scores = by_geometry + _scores(snapshot, [query, *(spot.look for spot in best)])
     for number, found in spots.items():
-        if confirmed := [_find(spot) for spot in found if spot.likeness >= least]:
+        if confirmed := [_find(spot, standard) for spot in found if standard.accepts(spot)]:
             finds[number] = confirmed
     return scores, finds
 
 
-def _find(spot: Spot) -> Find:
-    return Find(spot.polygon, geometry.box_round(spot.polygon), False, spot.likeness)
+def candidates(own: Field, examples: Sequence[Array]) -> list[Spot]:
+    """The regions of a picture that may show the query, which is the first of `examples`."""
+    spots = spots_like(replace(own, alike=LENIENCY * own.alike), examples, np.ones(len(own), bool))
+    return [replace(spot, blends_in=not is_object(own, spot.polygon, MEMBER)) for spot in spots]
+
+
+def _find(spot: Spot, standard: Standard) -> Find:
+    return Find(spot.polygon, geometry.box_round(spot.polygon), False, probability(standard.log_odds(spot)))
 
 
 def _look(extractor: Blend, cutout: Cutout) -> Array:
@@ -79,17 +86,16 @@ def _scores(snapshot: Snapshot, examples: Sequence[Array]) -> Array:
 
 
 def _located(
-    fields: Callable[[int], Field], examples: Sequence[Array], pictures: list[int], least: float, runner: Runner
+    fields: Callable[[int], Field], examples: Sequence[Array], pictures: list[int], standard: Standard, runner: Runner
 ) -> dict[int, list[Spot]]:
-    """What is like the examples in each of `pictures`, for as long as they keep reaching the likeness `least`."""
+    """What is like the examples in each of `pictures`, for as long as they keep meeting the `standard`."""
 
     def spots_in(number: int) -> list[Spot]:
-        own = fields(number)
-        return spots_like(replace(own, alike=LENIENCY * own.alike), examples, np.ones(len(own), bool))
+        return candidates(fields(number), examples)
 
     spots: dict[int, list[Spot]] = {}
     for batch in (pictures[start : start + AT_ONCE] for start in range(0, len(pictures), AT_ONCE)):
         spots |= {number: own for number, own in zip(batch, runner.map(spots_in, batch), strict=True) if own}
-        if not any(spots[number][0].likeness >= least for number in batch[AT_ONCE // 2 :] if number in spots):
+        if not any(standard.accepts(spot) for number in batch[AT_ONCE // 2 :] for spot in spots.get(number, ())):
             break
     return spots
