@@ -23,9 +23,9 @@ def test_300_copies_of_an_icon_on_one_sheet_are_all_found(tmp_path):
 @pytest.mark.parametrize("opacity", [1, 0.7])
 def test_a_stamp_on_a_photo_does_not_confirm_the_unstamped_original(tmp_path, opacity):
     pictures = {"original": clutter(0), "stamped": clutter(0), "other": clutter(1)}
-    paste(pictures["stamped"], mark("Agency"), (200, 150), opacity=opacity)
-    corners = paste(pictures["other"], mark("Agency"), (300, 220), opacity=opacity)
-    found = located(indexed(tmp_path, pictures).search(pictures["other"], (*corners.min(0), *corners.max(0))))
+    corners = paste(pictures["stamped"], mark("Agency"), (200, 150), opacity=opacity)
+    paste(pictures["other"], mark("Agency"), (300, 220), opacity=opacity)
+    found = located(indexed(tmp_path, pictures).search(pictures["stamped"], (*corners.min(0), *corners.max(0))))
     assert found.keys() == {"stamped", "other"}
 
 

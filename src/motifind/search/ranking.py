@@ -18,12 +18,14 @@ from motifind.locating.locate import Located, is_free, locate
 from motifind.locating.retrievers import Retriever
 from motifind.locating.sweeping import sweep_crowds
 from motifind.matching.describing import describe
+from motifind.search.originals import is_only_ground
 from motifind.search.panels import copies_of, sought_panels
 from motifind.search.query import Cutout, require_detail
 from motifind.storage.snapshot import Snapshot
 from motifind.verification.model import fitted
 from motifind.verification.verify import Match, Verifier, probability
 
+DOUBTED, LOOKS = 6.0, 3  # the strength from which a refused fit is worth a decoding, and how many are
 PASSAGE = 100  # letters
 WHOLE = 0.65  # log odds beyond the threshold: all of a picture has more chances to match than a part that was chosen
 PART_STRENGTH = 5.0  # of a fit to a part of a whole picture, which has many parts that could match by chance
@@ -68,10 +70,13 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
 def _by_keypoints(snapshot: Snapshot, views: StoredViews, region: Region, cutout: Cutout, runner: Runner) -> Ranked:
     located = Located(region, by_pixels=False)
     locate(located, Retriever(views, snapshot.inverted), runner=runner)
+    _look_again(located)
     sweep_crowds(located)
     if cutout.is_whole:
         sure = fitted().threshold + WHOLE
         located.matches = [m for m in located.matches if m.log_odds >= sure or m.hypothesis.strength >= PART_STRENGTH]
+    elif not cutout.picture.page:
+        located.matches = [m for m in located.matches if not is_only_ground(m, region, cutout.picture)]
     finds = defaultdict[int, list[Find]](list)
     shared = _shared_parts(located) if cutout.is_whole and not cutout.picture.page else ()
     for match, polygon in sorted(
@@ -82,6 +87,14 @@ def _by_keypoints(snapshot: Snapshot, views: StoredViews, region: Region, cutout
             Find(outline, quad, geometry.flips(match.matrix, polygon[0]), match.score)
         )
     return np.broadcast_to(located.ranks, len(snapshot)), dict(finds)
+
+
+def _look_again(located: Located) -> None:
+    """Pixels decide the few strong fits that primitives refuse, in pictures that would otherwise be missed."""
+    strongest = {one.view: one for one in sorted(located.refused, key=lambda one: one.strength)}
+    doubted = [one for view, one in strongest.items() if view not in located.places and one.strength >= DOUBTED]
+    doubted.sort(key=lambda one: -one.strength)
+    located.verify(doubted[:LOOKS], located.verifier_of(located.region))
 
 
 def _region(cutout: Cutout, features: Features) -> Region:
@@ -107,7 +120,7 @@ def _shared_parts(located: Located) -> Iterator[tuple[Match, Array]]:
     places = defaultdict[View, list[Array]](list)
     for one in located.refused:
         if one.strength >= PART_STRENGTH and not one.relayed and one.view not in located.places:
-            part = Region.within(located.region.primitives, support_of(one), None)
+            part = Region.within(located.region.primitives, support_of(one), located.region.pixels, is_support=True)
             place = geometry.moved(one.matrix, part.polygon)
             if is_free(place, places[one.view]) and (match := Verifier(part).verify([one])[0]):
                 places[one.view].append(place)

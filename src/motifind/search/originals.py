@@ -1,0 +1,26 @@
+"""Tell a stamped photograph's unstamped original, which has all that shows through the stamp, from a true hit."""
+
+import numpy as np
+
+from motifind import geometry
+from motifind.hypotheses.regions import Region
+from motifind.matching.alignment import Target
+from motifind.media.pyramid import Pyramid
+from motifind.verification.verify import Match
+
+SAME_FRAME = 0.9  # of the query's picture that a match must lay on the hit's, and the reverse, to be worth a decoding
+SAME_PHOTO = 0.7  # the share of a whole picture's pixels that agree with a copy's
+ALTERED = 0.6  # of that share: a region that agrees by less has been painted over
+
+
+def is_only_ground(match: Match, region: Region, picture: Pyramid) -> bool:
+    """Whether the hit is the query's own photograph, and agrees with it far better round the region than inside."""
+    view, frame = match.hypothesis.view, geometry.rectangle(0, 0, *picture.pixels.shape[1::-1])
+    if not region.target or not geometry.plausible(match.matrix, frame):
+        return False
+    frames = geometry.moved(match.matrix, frame), geometry.rectangle(0, 0, *view.size)
+    both = geometry.area(geometry.intersection(*frames))
+    if both < SAME_FRAME * np.max([geometry.area(own) for own in frames]) or not (pixels := view.pixels()):
+        return False
+    whole = Target(picture, frame).align(pixels, match.matrix)
+    return whole.share > SAME_PHOTO and region.target.align(pixels, whole.matrix).share < ALTERED * whole.share
