@@ -17,7 +17,7 @@ from paper_suite import UNFILTERED, Suite, parser
 import motifind
 from motifind.arrays import Array
 from motifind.execution.runner import Runner, running
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.features.informative import informative
 from motifind.features.mser import RADIUS
 from motifind.features.primitives import Primitives
@@ -64,7 +64,7 @@ def indexed(suite: Suite, index: Path, scheme: CodeScheme, runner: Runner) -> Sn
 
 def as_patches(columns: Mapping[str, Array]) -> Arrays:
     """The default's stored primitives, as round patches."""
-    x, y, size, angle = Encoded.of(columns).poses.T
+    x, y, size, angle = QuantizedFeatures.of(columns).poses.T
     cosine, sine = RADIUS * size * np.cos(angle), RADIUS * size * np.sin(angle)
     ellipses = np.stack([cosine, -sine, sine, cosine], 1).reshape(-1, 2, 2)
     return {"xy": np.stack([x, y], 1), "ellipses": ellipses, "codes": columns["codes"]}
@@ -83,8 +83,8 @@ def with_filter(suite: Suite, folder: Path, runner: Runner) -> dict[str, list[fl
 
 def with_items(suite: Suite, folder: Path, runner: Runner) -> dict[str, list[float]]:
     state, precisions = indexed(suite, folder / "default", CodeScheme(), runner), defaultdict(list)
-    shelves = [replace(shelf, columns=as_patches(shelf.columns), postings=None) for shelf in state.shelves]
-    sift_words = WordFile(WordScheme(motifind.WordConstants()), None, shelves, len(state), runner)
+    shards = [replace(shard, columns=as_patches(shard.columns), postings=None) for shard in state.shards]
+    sift_words = WordFile(WordScheme(motifind.WordConstants()), None, shards, len(state), runner)
     motifind.Index(folder / "unfiltered", method="paper", constants=UNFILTERED, workers=1).add(suite.images)
     mser_words = word_file(snapshot.load(folder / "unfiltered"), runner)
     ranker = PaperRanker(Rerank.SFI, motifind.RerankConstants())

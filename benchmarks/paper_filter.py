@@ -36,7 +36,7 @@ def matched(first: Primitives, second: Primitives, homography: Array) -> tuple[i
     """The right matches, and all matches."""
     squares = 2 - 2 * first.descriptors @ second.descriptors.T
     nearest, following = np.partition(squares, 1)[:, :2].T
-    errors = np.linalg.norm(geometry.moved(homography, first.xy) - second.xy[squares.argmin(1)], axis=1)
+    errors = np.linalg.norm(geometry.transform_points(homography, first.xy) - second.xy[squares.argmin(1)], axis=1)
     clear = nearest < RATIO**2 * following
     return int((errors[clear] < TOLERANCE).sum()), int(clear.sum())
 

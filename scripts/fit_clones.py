@@ -123,7 +123,10 @@ def label(found: Comparison, example: Example) -> bool | None:
         both = planted.source | planted.copy
         if min(both[here].sum() / max(here.sum(), 1), both[there].sum() / max(there.sum(), 1)) > 0.1:
             maps = planted.matrix, geometry.inverse(planted.matrix)
-            miss = min(np.abs(geometry.moved(m, middle) - geometry.moved(found.matrix, middle)).max() for m in maps)
+            miss = min(
+                np.abs(geometry.transform_points(m, middle) - geometry.transform_points(found.matrix, middle)).max()
+                for m in maps
+            )
             return True if miss < 2 and both[here].mean() > 0.55 else None
     return False
 
@@ -146,7 +149,7 @@ def reused_panels(random: np.random.Generator) -> Iterator[tuple[Comparison, boo
         for other, matrix in (second, here @ geometry.inverse(there)), (third, np.zeros((3, 3))):
             proposals = itertools.islice(propose([first[..., 0]], [other[..., 0]]), 6)
             for found in compared(proposals, first, other):
-                miss = np.abs(geometry.moved(matrix, found.ring) - found.other_ring).mean()
+                miss = np.abs(geometry.transform_points(matrix, found.ring) - found.other_ring).mean()
                 if miss < 1 or other is third:
                     yield found, other is second
 

@@ -93,7 +93,7 @@ def _destination(pixels: Array, ring: Array, taken: Array, random: np.random.Gen
         linear, places = np.eye(2), _likest_places(pixels, ring)
     for place in places:
         matrix = np.vstack([np.c_[linear, np.rint(place - linear @ ring.mean(0))], [0, 0, 1]])
-        here, there = ring.round().astype(np.int32), geometry.moved(matrix, ring).round().astype(np.int32)
+        here, there = ring.round().astype(np.int32), geometry.transform_points(matrix, ring).round().astype(np.int32)
         if min(here.min(), there.min()) >= 0 and (np.maximum(here, there) < size).all() and geometry.area(there) > 300:
             fits.append((np.abs(pixels[*here.T[::-1]] - pixels[*there.T[::-1]]).mean(), matrix, there))
     for _, matrix, there in sorted(fits, key=lambda fit: fit[0]):

@@ -63,14 +63,16 @@ class Oracle(Model):
 
     def _is_claimed(self, region: Region, one: Hypothesis) -> bool:
         """Whether it lands on another mark, whose own pattern will win the place."""
-        place = geometry.moved(one.matrix, region.polygon)
+        place = geometry.transform_points(one.matrix, region.polygon)
         return any(geometry.overlap(place, own) > 0.5 for _, own in self.truth[one.view])
 
     def _is_right(self, region: Region, one: Hypothesis) -> float:
         """1, 0, or NaN where the labels do not tell. A mark with no outline is anywhere in its picture."""
         if region.is_support:
             return self._is_right_seed(one)
-        place = geometry.intersection(geometry.moved(one.matrix, region.polygon), geometry.border(one.view.size))
+        place = geometry.intersection(
+            geometry.transform_points(one.matrix, region.polygon), geometry.border(one.view.size)
+        )
         if self.label.startswith(STRAY):
             own = (polygon for name, polygon in self.truth[one.view] if name in (None, self.label[len(STRAY) :]))
             return np.nan if one.view == self.source or any(geometry.overlap(place, polygon) for polygon in own) else 0
@@ -83,7 +85,7 @@ class Oracle(Model):
     def _is_right_seed(self, one: Hypothesis) -> float:
         """Only the first between two marks is right, and parts of different marks may truly be alike."""
         here = self._labels(self.source, one.inliers)
-        there = self._labels(one.view, geometry.moved(one.matrix, one.inliers))
+        there = self._labels(one.view, geometry.transform_points(one.matrix, one.inliers))
         if None in here | there or (here & there and any(row["right"] == 1 for row in self.rows.values())):
             return np.nan
         return 1 if here & there else 0 if self.complete and not (here and there) else np.nan
@@ -118,7 +120,7 @@ def _searched(suite: dict) -> Iterator[dict]:
         box = geometry.rectangle(*(query["box"] or (0, 0, source.picture.width, source.picture.height)))
         truth = defaultdict(list, {views[str(name)]: [(None, ())] for name in query["junk"] if str(name) in views})
         truth |= {views[str(name)]: [("sought", ())] for name in query["good"]}
-        polygon = geometry.moved(geometry.inverse(source.picture.from_working(source.size)), box)
+        polygon = geometry.transform_points(geometry.inverse(source.picture.from_working(source.size)), box)
         _locate(oracle := _oracle(truth, True, source, "sought"), polygon, retriever, by_pixels=False)
         best = {one.view: row for one, row in reversed(oracle.rows.items()) if row["right"] == 1}
         yield from (*best.values(), *(row for row in oracle.rows.values() if row["right"] == 0))
@@ -192,7 +194,8 @@ def truth_of(marks: dict, features: Features = DEFAULT) -> Truth:
         back = geometry.inverse(view.picture.from_working(view.size))
         labelled = own["marks"] if "pixels" in own else own
         truth[replace(view, number=number)] = [
-            (mark["label"], geometry.hull(geometry.moved(back, np.array(mark["polygon"])))) for mark in labelled
+            (mark["label"], geometry.hull(geometry.transform_points(back, np.array(mark["polygon"]))))
+            for mark in labelled
         ]
     return truth
 

@@ -27,18 +27,22 @@ def homography(rng):
 @given(RNGS)
 def test_points_move_as_in_opencv(rng):
     matrix, points = homography(rng), rng.uniform(0, 200, (5, 2))
-    np.testing.assert_allclose(geometry.moved(matrix, points), cv2.perspectiveTransform(points[None], matrix)[0])
-    np.testing.assert_allclose(geometry.moved(geometry.scaling(np.array([2, 3]), 7), points), points * (2, 3) + 7)
+    np.testing.assert_allclose(
+        geometry.transform_points(matrix, points), cv2.perspectiveTransform(points[None], matrix)[0]
+    )
+    np.testing.assert_allclose(
+        geometry.transform_points(geometry.scaling(np.array([2, 3]), 7), points), points * (2, 3) + 7
+    )
 
 
 @given(RNGS)
 def test_the_local_map_is_the_derivative(rng):
     matrix, point = homography(rng), rng.uniform(0, 200, 2)
     near = np.add(point, [[0, 0], [1e-4, 0], [0, 1e-4]])
-    ends = geometry.moved(matrix, near)
+    ends = geometry.transform_points(matrix, near)
     derivative = (ends[1:] - ends[0]).T / 1e-4
     np.testing.assert_allclose(geometry.jacobian(matrix, point), derivative, atol=1e-5)
-    np.testing.assert_allclose(geometry.moved(geometry.affine_near(matrix, point), near), ends, atol=1e-8)
+    np.testing.assert_allclose(geometry.transform_points(geometry.affine_near(matrix, point), near), ends, atol=1e-8)
     assert geometry.magnification(matrix, point) ** 2 == pytest.approx(abs(np.linalg.det(derivative)), rel=1e-4)
     assert geometry.flips(matrix, point) == (matrix[0, 0] < 0)
 
@@ -121,8 +125,10 @@ def test_stretching_collapsing_and_folding_are_not_plausible(place, value):
 @given(RNGS)
 def test_a_homography_is_fitted_to_its_own_points(rng):
     matrix, points = homography(rng), rng.uniform(0, 200, (16, 2))
-    fitted = geometry.fit_homography(points, geometry.moved(matrix, points))
-    np.testing.assert_allclose(geometry.moved(fitted, SQUARE), geometry.moved(matrix, SQUARE), atol=0.01)
+    fitted = geometry.fit_homography(points, geometry.transform_points(matrix, points))
+    np.testing.assert_allclose(
+        geometry.transform_points(fitted, SQUARE), geometry.transform_points(matrix, SQUARE), atol=0.01
+    )
 
 
 def test_points_in_a_line_still_give_a_finite_homography():

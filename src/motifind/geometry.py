@@ -16,7 +16,7 @@ Size = tuple[float, float]
 """Width and height."""
 
 
-def moved(matrix: Array, points: Array) -> Array:
+def transform_points(matrix: Array, points: Array) -> Array:
     """`points` under a 3 x 3 homography."""
     if not len(points):
         return np.empty((0, 2))
@@ -226,5 +226,5 @@ def affine_near(matrix: Array, point: Array) -> Array:
         return np.asarray(matrix / matrix[2, 2])
     affine = np.eye(3)
     affine[:2, :2] = jacobian(matrix, point)
-    affine[:2, 2] = moved(matrix, point[None])[0] - affine[:2, :2] @ point
+    affine[:2, 2] = transform_points(matrix, point[None])[0] - affine[:2, :2] @ point
     return affine

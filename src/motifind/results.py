@@ -58,7 +58,9 @@ class Picture:
 
     def outline(self, polygon: Array, size: geometry.Size) -> Polygon:
         """A polygon of a working copy of `size`, in this picture's coordinates and within its edges."""
-        return _corners(np.clip(geometry.moved(self.from_working(size), polygon), 0, (self.width, self.height)))
+        return _corners(
+            np.clip(geometry.transform_points(self.from_working(size), polygon), 0, (self.width, self.height))
+        )
 
 
 def _corners(points: Array) -> Polygon:
@@ -111,7 +113,7 @@ class Instance(Region):
         cls, picture: Picture, size: geometry.Size, polygon: Array, quad: Array, score: float, mirrored: bool
     ) -> Self:
         """From a polygon and a quadrilateral in a working copy of `size`."""
-        corners = _corners(geometry.moved(picture.from_working(size), quad))
+        corners = _corners(geometry.transform_points(picture.from_working(size), quad))
         return cls(picture.outline(polygon, size), score, picture, mirrored, corners)
 
     @property

@@ -17,7 +17,9 @@ def with_copy(pixels, ring, centre, degrees=0, zoom=1, hand=1, gamma=1):
     matrix = np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, zoom), [0, 0, 1]]) @ np.diag([hand, 1, 1])
     matrix[:2, 2] = np.rint(centre - matrix[:2, :2] @ ring.mean(0))
     layer = cv2.warpAffine(pixels, matrix[:2], pixels.shape[1::-1], flags=cv2.INTER_CUBIC)
-    mask = cv2.fillPoly(np.zeros(pixels.shape[:2], np.uint8), [np.rint(geometry.moved(matrix, ring)).astype("i")], 1)
+    mask = cv2.fillPoly(
+        np.zeros(pixels.shape[:2], np.uint8), [np.rint(geometry.transform_points(matrix, ring)).astype("i")], 1
+    )
     forged = pixels.copy()
     forged[mask > 0] = np.rint(255 * (layer[mask > 0] / 255) ** gamma)
     return forged, matrix
@@ -32,7 +34,7 @@ def test_a_copy_and_its_source_are_outlined_with_their_notch(change):
     forged, matrix = with_copy(photo("chelsea", 330), ELL, (255, 140), **change)
     [found] = copies_within(compressed(forged))
     source, copy = sorted((found.ring, found.other_ring), key=lambda ring: ring[:, 0].mean())
-    assert coincide(source, ELL) and coincide(copy, geometry.moved(matrix, ELL))
+    assert coincide(source, ELL) and coincide(copy, geometry.transform_points(matrix, ELL))
     assert geometry.area(source) < 0.9 * geometry.area(geometry.hull(source))
 
 
@@ -82,4 +84,4 @@ def test_copies_of_one_source_are_one_clone_with_a_map_to_each_place():
         forged, _ = with_copy(forged, box, centre, degrees)
     [clone] = clones_of(Pair(0, 0, found) for found in copies_within(compressed(forged)))
     assert len(clone) == 4
-    assert all(coincide(geometry.moved(place.matrix, clone[0].ring), place.ring, 0.8) for place in clone)
+    assert all(coincide(geometry.transform_points(place.matrix, clone[0].ring), place.ring, 0.8) for place in clone)

@@ -59,4 +59,9 @@ def test_the_strongest_proposal_is_the_map_between_two_pictures(degrees, zoom, h
     matrix = np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, zoom), [0, 0, 1]]) @ np.diag([hand, 1, 1])
     matrix[:2, 2] = 80 - matrix[:2, :2] @ (48, 48)
     best = next(propose([GREY], [cv2.warpAffine(GREY, matrix[:2], (160, 160))]))
-    assert np.abs(geometry.moved(best.matrix, best.polygon) - geometry.moved(matrix, best.polygon)).max() < 1.5
+    assert (
+        np.abs(
+            geometry.transform_points(best.matrix, best.polygon) - geometry.transform_points(matrix, best.polygon)
+        ).max()
+        < 1.5
+    )

@@ -5,7 +5,16 @@ import pytest
 import scenes
 
 from motifind.features.colour import UNKNOWN, colours_at, unlikeness
-from motifind.features.encoding import POSE_STEPS, Encoded, code_unit, decode, encode, packed, quantised, unpacked
+from motifind.features.encoding import (
+    POSE_STEPS,
+    QuantizedFeatures,
+    code_unit,
+    decode,
+    encode,
+    packed,
+    quantised,
+    unpacked,
+)
 from motifind.features.sift import Sift
 from motifind.media.sizes import MAX_SIDE
 
@@ -39,7 +48,7 @@ def test_poses_come_back_within_half_a_step_over_their_whole_range():
 def test_a_picture_survives_being_split_joined_and_stored(width, count):
     picture = scenes.photo("astronaut", width)
     encoded, primitives = encode(Sift(), picture, 100), Sift()(picture, 100)
-    back = Encoded.of(Encoded.joined([encoded[:30], encoded[30:]]).columns())
+    back = QuantizedFeatures.of(QuantizedFeatures.joined([encoded[:30], encoded[30:]]).columns())
     assert len(back) in count
     np.testing.assert_allclose(back.poses, np.c_[primitives.xy, primitives.sizes, primitives.angles], atol=0.126)
     np.testing.assert_array_equal(back.codes, quantised(primitives.descriptors))

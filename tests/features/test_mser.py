@@ -27,7 +27,7 @@ def test_frames_and_descriptors_follow_an_affine_map():
     likeness = first.descriptors @ second.descriptors.T
     own = np.flatnonzero(likeness.max(1) > 0.9)
     twins = second[likeness.argmax(1)[own]]
-    placed = np.linalg.norm(geometry.moved(matrix, first.xy[own]) - twins.xy, axis=1) < 3
+    placed = np.linalg.norm(geometry.transform_points(matrix, first.xy[own]) - twins.xy, axis=1) < 3
     misfit = np.linalg.inv(twins.frames) @ matrix[:2, :2] @ first.frames[own] - np.eye(2)
     assert placed.sum() > 100
     assert placed.mean() > 0.85

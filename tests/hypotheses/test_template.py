@@ -29,7 +29,7 @@ def by_chance(template):
 def best(template, picture, taken=()):
     """The lead and the outline of the first proposal."""
     lead, matrix = template.judged(Pyramid(picture), template.proposals(Pyramid(picture), taken, 1)[0])
-    return lead, geometry.moved(matrix, OUTLINE)
+    return lead, geometry.transform_points(matrix, OUTLINE)
 
 
 @pytest.mark.parametrize("ground", [(255, 225, 60), (255, 255, 255)], ids=["as bright as the ink", "white"])
@@ -44,7 +44,7 @@ def test_two_copies_in_one_picture_do_not_hide_each_other(template, by_chance):
     picture = clutter(20)
     truth = [paste(picture, mark("Agency"), centre, opacity=0.4) for centre in [(120, 100), (330, 240)]]
     assert best(template, picture)[0] > 2 * by_chance
-    places = [geometry.moved(matrix, OUTLINE) for matrix in template.proposals(Pyramid(picture), (), 2)]
+    places = [geometry.transform_points(matrix, OUTLINE) for matrix in template.proposals(Pyramid(picture), (), 2)]
     assert all(max(iou(place, corners) for place in places) > 0.85 for corners in truth)
 
 

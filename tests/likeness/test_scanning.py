@@ -21,5 +21,5 @@ def test_a_few_wanted_tokens_lift_their_picture_above_a_common_trait():
     vectors = unit(rng.normal(size=(2000, 384))) + common * rng.uniform(0, 2, (2000, 1))
     vectors[700:712] += wanted
     codes = quantised(unit(vectors).astype(np.float32))
-    scores = scanning.Usual([codes]).scores(unit(wanted + 2 * common), codes, np.arange(0, 2001, 100))
+    scores = scanning.Whitener([codes]).scores(unit(wanted + 2 * common), codes, np.arange(0, 2001, 100))
     assert scores.argmax() == 7

@@ -17,7 +17,7 @@ def test_the_correction_recovers_a_homography_despite_outliers():
     rng = np.random.default_rng(0)
     places, change = rng.uniform(-1, 1, (120, 2)), np.array([[0.5, -0.3, 1.0], [0.2, 0.4, -0.7], [0.3, -0.2, 0]])
     peaks = np.tile(np.float32([0, 0, 1, 0, 1, 1, 1]), (120, 1))
-    peaks[:, :2] = 1000 * (geometry.moved(np.eye(3) + change / 1000, places) - places)
+    peaks[:, :2] = 1000 * (geometry.transform_points(np.eye(3) + change / 1000, places) - places)
     peaks[:20, :2] += rng.uniform(2, 3, (20, 2))
     system, errors = np.empty((8, 9)), np.empty((120, 2))
     correct(places, peaks, np.empty((11, 240), np.float32), system, errors)
@@ -28,7 +28,7 @@ def test_the_correction_recovers_a_homography_despite_outliers():
 def test_alignment_pulls_a_rough_map_onto_the_copy():
     first, second, a, b, truth = two_views(photo("astronaut"))
     found = align(Pyramid(first), Pyramid(second), geometry.scaling(1.015, np.array([-2.0, -5.0])) @ truth, a)
-    assert np.abs(geometry.moved(found.matrix, a - 0.5) + 0.5 - b).max() < 1
+    assert np.abs(geometry.transform_points(found.matrix, a - 0.5) + 0.5 - b).max() < 1
     assert found.share > 0.7
     assert found.extent > 0.9
 
@@ -67,6 +67,6 @@ def test_a_shared_frame_round_different_contents_scores_low_in_the_middle():
 def test_a_warp_says_which_of_its_pixels_the_picture_reaches():
     matrix, picture = np.array([[0.9, 0.3, -21.3], [-0.2, 1.1, 8.6], [0.001, -0.002, 1]]), clutter(1, (60, 50))
     reached = Canvas(np.eye(3), (90, 70)).warp(Pyramid(picture), matrix)[1]
-    places = geometry.moved(matrix, np.argwhere(np.ones((70, 90)))[:, ::-1])
+    places = geometry.transform_points(matrix, np.argwhere(np.ones((70, 90)))[:, ::-1])
     assert 0.2 < reached.mean() < 0.8
     assert np.mean(reached.ravel() != geometry.inside(geometry.border((60, 50)), places)) < 0.001

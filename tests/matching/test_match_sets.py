@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scenes
 
-from motifind.features.encoding import Encoded, encode
+from motifind.features.encoding import QuantizedFeatures, encode
 from motifind.features.sift import Sift
 from motifind.matching.match_sets import NEIGHBOURS, match_sets
 
@@ -34,7 +34,7 @@ def test_an_unrelated_picture_gives_few_strong_matches(photo):
 
 @pytest.mark.parametrize(("copies", "kept"), [(0, 0), (1, 1), (5, 5), (NEIGHBOURS + 9, NEIGHBOURS)])
 def test_a_few_copies_all_match_and_so_do_some_of_a_crowd(photo, copies, kept):
-    matches = match_sets(photo[:1], Encoded.joined([photo[:0], *[photo[:1]] * copies]))
+    matches = match_sets(photo[:1], QuantizedFeatures.joined([photo[:0], *[photo[:1]] * copies]))
     matches = matches[~matches.mirrored]
     assert len(set(matches.second)) == len(matches) == kept and (matches.strength == 1).all()
 

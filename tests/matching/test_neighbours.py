@@ -47,7 +47,7 @@ def test_no_queries_have_no_neighbours():
     assert nearest(families(0, 1), families(5, 2), 3).labels.shape == (0, 3)
 
 
-def test_searches_of_several_shelves_add_up():
+def test_searches_of_several_shards_add_up():
     queries, codes, best = families(15, 1), families(80, 2), Neighbours.none(15, 5)
     for start in (0, 40):
         Lists.in_order(codes[start : start + 40]).search(queries, None, best, start)

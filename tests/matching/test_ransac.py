@@ -26,7 +26,7 @@ def planted(maps, each=25, outliers=100):
     poses, mirrored = rng.uniform((0, 0, 2, -np.pi), (640, 480, 5, np.pi), (count, 2, 4)), rng.random(count) < 0.5
     source = rng.uniform((0, 0, 2, -np.pi), (150, 150, 5, np.pi), (each, 4))
     for n, matrix in enumerate(maps):
-        xy = geometry.moved(matrix, source[:, :2]) + rng.normal(0, 0.3, (each, 2))
+        xy = geometry.transform_points(matrix, source[:, :2]) + rng.normal(0, 0.3, (each, 2))
         dx, dy = matrix[:2, :2] @ [np.cos(source[:, 3]), np.sin(source[:, 3])]
         sizes, angles = source[:, 2] * geometry.magnification(matrix, xy[0]), np.arctan2(dy, dx)
         own = np.s_[n * each : (n + 1) * each]
@@ -42,7 +42,7 @@ def fits(matches, groups=None, least=3.0, tries=200, promise=None):
 
 
 def error(fit, matrix):
-    return np.abs(geometry.moved(fit.matrix, REGION) - geometry.moved(matrix, REGION)).max()
+    return np.abs(geometry.transform_points(fit.matrix, REGION) - geometry.transform_points(matrix, REGION)).max()
 
 
 @pytest.mark.parametrize(

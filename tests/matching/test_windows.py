@@ -21,7 +21,7 @@ PICTURE = cv2.resize(clutter(1), None, fx=0.6, fy=0.6, interpolation=cv2.INTER_A
 def plain_detail(canvas):
     wider = canvas.matrix @ geometry.scaling(1, -detail.RADIUS)
     y, x = np.indices(np.add(canvas.size[::-1], 2 * detail.RADIUS))
-    places = geometry.moved(wider, np.c_[x.ravel(), y.ravel()]).T[::-1]
+    places = geometry.transform_points(wider, np.c_[x.ravel(), y.ravel()]).T[::-1]
     rgb = [map_coordinates(plane, places, order=1, mode="nearest") for plane in cv2.split(PICTURE.astype("f"))]
     planes = cv2.cvtColor(np.stack(rgb, 1).reshape(*x.shape, 3), cv2.COLOR_RGB2YCrCb)
     fine, wide = (cv2.GaussianBlur(planes, (n, n), s) for n, s in ((5, detail.NOISE_BLUR), (9, detail.SHADE_BLUR)))

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from motifind.execution.runner import SERIAL
-from motifind.features.encoding import Encoded, decode, quantised
+from motifind.features.encoding import QuantizedFeatures, decode, quantised
 from motifind.matching.neighbours import signatures
 from motifind.retrieval import inverted
-from motifind.retrieval.inverted import Effort, InvertedFile, Shelf, postings
+from motifind.retrieval.inverted import Effort, InvertedFile, Shard, postings
 from motifind.retrieval.vocabulary import train
 
 EFFORT = Effort(neighbours=8, probes=4, sign_changes=19, radius=0.7, nearest_stranger=0.4)
@@ -19,11 +19,13 @@ def picture(seed, count=300):
     rng = np.random.default_rng(seed)
     poses = rng.uniform((0, 0, 1, -3), (640, 480, 9, 3), (count, 4)).astype("f")
     colours = rng.integers(-100, 100, (count, 2), np.int8)
-    return Encoded(poses, quantised(rng.normal(0, 1 / 8, (count, 64))), colours, np.full(count, 255, np.uint8))
+    return QuantizedFeatures(
+        poses, quantised(rng.normal(0, 1 / 8, (count, 64))), colours, np.full(count, 255, np.uint8)
+    )
 
 
 PICTURES = [picture(0), picture(1, 0), picture(2), picture(3, 1), picture(4)]
-ALL = Encoded.joined(PICTURES)
+ALL = QuantizedFeatures.joined(PICTURES)
 OWNERS = np.repeat(range(5), [len(p) for p in PICTURES])
 
 
@@ -32,11 +34,11 @@ def vocabulary():
     return train(ALL.codes, len(ALL), SERIAL)
 
 
-def shelf(numbers, vocabulary=None):
+def shard(numbers, vocabulary=None):
     parts = [PICTURES[n] for n in numbers]
-    columns = Encoded.joined(parts).columns()
+    columns = QuantizedFeatures.joined(parts).columns()
     listed = postings(columns, vocabulary, SERIAL) if vocabulary else None
-    return Shelf(columns, np.cumsum([0, *map(len, parts)]), np.array(numbers), listed)
+    return Shard(columns, np.cumsum([0, *map(len, parts)]), np.array(numbers), listed)
 
 
 @pytest.mark.parametrize("interpreted", [False, True])
@@ -62,8 +64,8 @@ def test_noisy_copies_are_traced_to_their_pictures(mirrored):
     np.testing.assert_array_equal(pictures, OWNERS[matches.first])
 
 
-def test_shelves_with_and_without_postings_are_numbered_as_one(vocabulary):
-    file = InvertedFile(vocabulary, [shelf([0, 1], vocabulary), shelf([2]), shelf([3, 4], vocabulary)], 5)
+def test_shards_with_and_without_postings_are_numbered_as_one(vocabulary):
+    file = InvertedFile(vocabulary, [shard([0, 1], vocabulary), shard([2]), shard([3, 4], vocabulary)], 5)
     matches, pictures = file.matches(ALL, EFFORT)
     np.testing.assert_array_equal(pictures, OWNERS)
     np.testing.assert_allclose(matches.poses[:, 1], ALL.poses, atol=0.126)
@@ -71,7 +73,7 @@ def test_shelves_with_and_without_postings_are_numbered_as_one(vocabulary):
 
 
 def test_a_removed_picture_is_never_matched():
-    removed = replace(shelf([0, 2]), pictures=np.array([-1, 2]))
+    removed = replace(shard([0, 2]), pictures=np.array([-1, 2]))
     matches, pictures = InvertedFile(None, [removed], 1).matches(ALL, EFFORT)
     assert pictures.tolist() == [2] * 300 and matches.first.tolist() == list(range(300, 600))
 

@@ -55,7 +55,7 @@ def test_a_damaged_derived_file_costs_no_hit_and_is_made_again(index, photos, mo
     decoded = record_calls(monkeypatch, decoder, "read")
     assert index.add() == motifind.Changes(unchanged=4) and not decoded
     assert index.info(check=True).pictures == 4
-    assert snapshot.load(index.path).shelves[0].postings and finds_itself(index, photos[1])
+    assert snapshot.load(index.path).shards[0].postings and finds_itself(index, photos[1])
 
 
 @pytest.mark.parametrize("harm", [flip, halve, Path.unlink])
@@ -163,7 +163,7 @@ def test_no_altered_byte_of_the_catalogue_gives_another_answer(index, photos):
         with contextlib.suppress(motifind.StorageError):
             state = snapshot.load(index.path)
             assert {entry.id: entry for entry in map(state.__getitem__, range(len(state)))} == right
-            assert [shelf.pictures.tolist() for shelf in state.shelves] == [[0, 1, 2, 3]]
+            assert [shard.pictures.tolist() for shard in state.shards] == [[0, 1, 2, 3]]
         with contextlib.suppress(motifind.StorageError):
             index.info(check=True)
         assert names(index) == ["Portrait"]
@@ -193,7 +193,7 @@ def test_replaced_files_are_let_go(index, photos, tmp_path):
 
 
 def test_a_worker_tells_an_update_and_an_unshared_folder_from_damage(index, tmp_path):
-    sent = pickle.dumps(snapshot.load(index.path).shelves[0].postings)
+    sent = pickle.dumps(snapshot.load(index.path).shards[0].postings)
     album(tmp_path / "photos", range(4, 16))
     index.add()
     with pytest.raises(motifind.StorageError, match=r"was updated while .* run again"):

@@ -25,7 +25,7 @@ def assert_resumes(index, paths, monkeypatch):
     decoded = record_calls(monkeypatch, decoder, "read")
     index.add()
     assert sorted([*held, *(str(call[0]) for call in decoded)]) == catalogued(index) == list(map(str, paths))
-    assert len(array_files(index)) == 2 * len(snapshot.load(index.path).shelves) + 1
+    assert len(array_files(index)) == 2 * len(snapshot.load(index.path).shards) + 1
     assert finds_itself(index, paths[-1])
 
 

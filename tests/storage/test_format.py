@@ -131,5 +131,5 @@ def test_format_1_refuses_altered_bytes_that_would_lead_a_kernel_astray(reviewed
     with pytest.raises(motifind.StorageError, match=f"is damaged .bytes of {kind}"):
         reviewed.search(photo("astronaut", 200))
     reviewed.add()
-    assert snapshot.load(reviewed.path).shelves[0].postings
+    assert snapshot.load(reviewed.path).shards[0].postings
     assert len(confirmed(reviewed.search(photo("astronaut", 200)))) == 2

@@ -38,7 +38,7 @@ def test_single_additions_are_merged_without_changing_a_picture(index, tmp_path)
     for path in album(tmp_path / "photos", range(4, 20)):
         index.add(path)
     after = snapshot.load(index.path)
-    assert len(array_files(index, "segment")) == len(array_files(index, "postings")) == len(after.shelves) <= 3
+    assert len(array_files(index, "segment")) == len(array_files(index, "postings")) == len(after.shards) <= 3
     for number, (entry, codes) in enumerate(before):
         assert after[number] == entry and np.array_equal(after.primitives(number).codes, codes)
 
@@ -67,7 +67,7 @@ def test_a_long_run_deletes_replaced_files_as_it_goes(tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep, "sweep", lambda _: None)
     index = motifind.Index(tmp_path / "index")
     index.add(album(tmp_path, range(8)))
-    assert len(array_files(index)) == 2 * len(snapshot.load(index.path).shelves) + 1
+    assert len(array_files(index)) == 2 * len(snapshot.load(index.path).shards) + 1
 
 
 @pytest.mark.parametrize("with_vocabulary", [False, True])
@@ -78,7 +78,7 @@ def test_a_segment_without_postings_is_answered_in_full(tmp_path, with_vocabular
     with pytest.raises(motifind.CancelledError):
         index.add(paths, cancelled=lambda: bool(array_files(index)) and index.info().files > 2)
     state = snapshot.load(index.path)
-    assert [shelf.postings is not None for shelf in state.shelves] == [True] * with_vocabulary + [False]
+    assert [shard.postings is not None for shard in state.shards] == [True] * with_vocabulary + [False]
     assert all(finds_itself(index, path) for path in paths[: len(state)])
 
 
@@ -89,4 +89,4 @@ def test_a_scheme_may_add_columns_that_older_segments_lack(index, photos, tmp_pa
         index.add(path)
     state = snapshot.load(index.path)
     assert [state.columns(n).get("marks/rows", np.empty(0)).sum() for n in range(10)] == [0] * 4 + [42] * 6
-    assert len(state.shelves) <= 3 and finds_itself(index, photos[0])
+    assert len(state.shards) <= 3 and finds_itself(index, photos[0])

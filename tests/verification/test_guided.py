@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from motifind import geometry
-from motifind.features.encoding import Encoded, decode, quantised
+from motifind.features.encoding import QuantizedFeatures, decode, quantised
 from motifind.verification import guided
 
 
@@ -17,8 +17,8 @@ def test_partners_are_those_of_the_plain_search(hand):
     seen = (descriptors + rng.normal(0, 0.08, (count, 64))) * np.repeat([1, hand], 32)
     matrix = np.array([[2.0, 0, 5], [0, 2 * hand, 7], [0, 0, 1]])
     colours, rarity = np.zeros((count, 2), np.int8), rng.integers(1, 256, count).astype(np.uint8)
-    hit = Encoded(np.float32(moved * (2, 2 * hand, 2, hand) + (5, 7, 0, 0)), quantised(seen), colours, rarity)
-    asked, box = Encoded(poses, quantised(descriptors), colours, rarity), geometry.rectangle(0, 0, 100, 100)
+    hit = QuantizedFeatures(np.float32(moved * (2, 2 * hand, 2, hand) + (5, 7, 0, 0)), quantised(seen), colours, rarity)
+    asked, box = QuantizedFeatures(poses, quantised(descriptors), colours, rarity), geometry.rectangle(0, 0, 100, 100)
     matcher = guided.GuidedMatcher(asked, box)
     # A hit with no primitives goes first, so that the other's place in the batch counts.
     found = matcher.partners(np.stack([np.eye(3), matrix]), np.full((2, 2), 50.0), np.full((2, 2), 105), [hit[:0], hit])

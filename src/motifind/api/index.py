@@ -133,7 +133,7 @@ class Index:
         if check:
             repair.check(self.path)
         state = self._snapshot()
-        live = sum(rows_in(shelf.columns, shelf.pictures >= 0) for shelf in state.shelves)
+        live = sum(rows_in(shard.columns, shard.pictures >= 0) for shard in state.shards)
         size = (self.path / catalogue.CATALOGUE).stat().st_size + arrays.size(self.path)
         counts = state.files, len(state), live, size
         kind = state.listing.format, state.method, state.extractor

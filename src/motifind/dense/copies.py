@@ -63,6 +63,9 @@ def _accounts_for(pair: Pair, proposal: Proposal) -> bool:
     middle, known = proposal.polygon.mean(0), pair.comparison
     if cv2.pointPolygonTest(known.ring.astype(np.float32), middle.tolist(), measureDist=True) < -SAME_MAP[0]:
         return False
-    apart = np.abs(geometry.moved(known.matrix, proposal.polygon) - geometry.moved(proposal.matrix, proposal.polygon))
+    apart = np.abs(
+        geometry.transform_points(known.matrix, proposal.polygon)
+        - geometry.transform_points(proposal.matrix, proposal.polygon)
+    )
     reach = SAME_MAP[0] + SAME_MAP[1] * geometry.area(proposal.polygon) ** 0.5
     return bool(apart.mean() < reach * max(geometry.magnification(known.matrix, middle), 1))

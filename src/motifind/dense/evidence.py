@@ -114,7 +114,7 @@ def measure(overlay: Overlay, mask: Array, strength: float, alone: bool) -> Evid
 def _nearness(overlay: Overlay, mask: Array, inside: Array) -> tuple[float, float]:
     """`overlap` and `hinged`."""
     points = np.stack(np.divmod(inside[:: len(inside) // 200 + 1], mask.shape[1])[::-1], 1) + overlay.window[:2]
-    there = geometry.moved(overlay.matrix, points)
+    there = geometry.transform_points(overlay.matrix, points)
     least = float(np.hypot(*(there - points).T).min())
     x, y = np.rint(there - overlay.window[:2]).astype(int).T
     seen = (x >= 0) & (x < mask.shape[1]) & (y >= 0) & (y < len(mask))

@@ -45,7 +45,7 @@ class Comparison:
     @property
     def other_ring(self) -> Array:
         """In the second picture."""
-        return geometry.moved(self.matrix, self.ring)
+        return geometry.transform_points(self.matrix, self.ring)
 
     def placed(self, here: Window, there: Window) -> Self:
         """Where the two pictures are these windows of larger ones."""
@@ -67,7 +67,7 @@ def examine(first: Array, second: Array, matrix: Array, polygon: Array, strength
     matrix = geometry.affine_near(matrix, geometry.centre(polygon))
     if geometry.magnification(matrix, geometry.ORIGIN) > 0.9:
         return _examine(first, second, matrix, polygon, strength)
-    found = _examine(second, first, geometry.inverse(matrix), geometry.moved(matrix, polygon), strength)
+    found = _examine(second, first, geometry.inverse(matrix), geometry.transform_points(matrix, polygon), strength)
     return found and found.reversed()
 
 

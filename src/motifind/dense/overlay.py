@@ -64,7 +64,7 @@ class Overlay:
         """Refine an affine map over the inside of `ring`, on pixels with this `blur`. None if it slips away."""
         window = window_round(ring, margin, first)
         shift, zoom = geometry.scaling(1.0, np.array(window[:2])), geometry.magnification(matrix, geometry.ORIGIN)
-        corners = geometry.moved(matrix @ shift, geometry.border(window[2:]))
+        corners = geometry.transform_points(matrix @ shift, geometry.border(window[2:]))
         source = window_round(corners, 4 * zoom * blur, second)
         near, far = _planes(first, window), _planes(second, source)
         if zoom > 1.2:

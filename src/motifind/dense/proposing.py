@@ -82,7 +82,7 @@ def _fitted(field: Field, patch: _Matches, strength: float) -> Proposal:
         [[turn.real, -hand * turn.imag, shift.real], [turn.imag, hand * turn.real, shift.imag], [0, 0, 1]]
     )
     out, into = (geometry.scaling(level.zoom, (level.zoom - 1) / 2) for level in (source, target))
-    polygon = geometry.moved(out, geometry.padded(np.c_[patch.here.real, patch.here.imag], 2 * SIGMA))
+    polygon = geometry.transform_points(out, geometry.padded(np.c_[patch.here.real, patch.here.imag], 2 * SIGMA))
     return Proposal(source.picture, target.picture, into @ matrix @ geometry.inverse(out), polygon, strength)
 
 

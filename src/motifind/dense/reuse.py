@@ -77,4 +77,4 @@ def _proposals(first: Sequence[Shown], second: Sequence[Shown] | None) -> Iterat
         here, there = first[found.first], (second or first)[found.second]
         if here.group != there.group:
             matrix = there.panel.enlarging @ found.matrix @ geometry.inverse(here.panel.enlarging)
-            yield replace(found, matrix=matrix, polygon=geometry.moved(here.panel.enlarging, found.polygon))
+            yield replace(found, matrix=matrix, polygon=geometry.transform_points(here.panel.enlarging, found.polygon))

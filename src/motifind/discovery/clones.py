@@ -62,7 +62,9 @@ def _pairs_within(job: tuple[View, list[Hint]]) -> list[Pair]:
     found = copies_within(pixels)
     for matrix, polygon in hints:
         rings = [ring for known in found for ring in (known.ring, known.other_ring)]
-        is_known = all(any(_meet(end, ring) for ring in rings) for end in (polygon, geometry.moved(matrix, polygon)))
+        is_known = all(
+            any(_meet(end, ring) for ring in rings) for end in (polygon, geometry.transform_points(matrix, polygon))
+        )
         if not is_known and (comparison := examine(pixels, pixels, matrix, polygon)) and comparison.exact:
             found.append(comparison)
     return [Pair(0, 0, comparison) for comparison in found]

@@ -32,7 +32,7 @@ def finish(motifs: Sequence[Motif], runner: Runner) -> None:
     rough = [motif for motif in rough if motif.exemplar.is_online]
     flat = [motif for motif in rough if motif.is_flat]
     for motif, shape in zip(flat, runner.map(_shape, flat), strict=True):
-        motif.members = [replace(m, outline=geometry.moved(m.matrix, shape)) for m in motif.members]
+        motif.members = [replace(m, outline=geometry.transform_points(m.matrix, shape)) for m in motif.members]
     places = {motif: motif.places() for motif in rough if not motif.is_flat and motif.fill < LARGEST}
     open_ones = [(motif, n) for motif in places for n, member in enumerate(motif.members) if member.outline is None]
     jobs = [(motif.members[n].view, motif.polygon(motif.members[n])) for motif, n in open_ones]

@@ -59,7 +59,10 @@ class Seed:
     def ends(self) -> tuple[tuple[View, Array], tuple[View, Array]]:
         """Each view, with the inliers in it."""
         inliers = self.hypothesis.inliers
-        return (self.motif.exemplar, inliers), (self.hypothesis.view, geometry.moved(self.hypothesis.matrix, inliers))
+        return (self.motif.exemplar, inliers), (
+            self.hypothesis.view,
+            geometry.transform_points(self.hypothesis.matrix, inliers),
+        )
 
 
 def proposals(
@@ -137,7 +140,7 @@ def _hypotheses(pair: Pair, seeds: Sequence[Seed]) -> Iterator[Hypothesis]:
 
 def _repeats(seed: Seed, hypothesis: Hypothesis) -> bool:
     """Whether a hypothesis joins a seed's two places, or one of them to a further copy, which `locate` will find."""
-    ends = hypothesis.inliers, geometry.moved(hypothesis.matrix, hypothesis.inliers)
-    places = (geometry.moved(member.matrix, seed.motif.outline) for member in seed.motif.members)
+    ends = hypothesis.inliers, geometry.transform_points(hypothesis.matrix, hypothesis.inliers)
+    places = (geometry.transform_points(member.matrix, seed.motif.outline) for member in seed.motif.members)
     held = [geometry.inside(*end).mean() > 0.5 for end in zip(places, ends, strict=True)]
     return all(held) or (any(held) and 4 * geometry.area(support_of(hypothesis)) > geometry.area(seed.motif.outline))

@@ -124,7 +124,7 @@ class Seeding:
                         if (claim.motif, view) not in seed.tried:
                             seed.tried.add((claim.motif, view))
                             matrix = onward @ claim.member.matrix
-                            inliers = geometry.moved(geometry.inverse(matrix), points)
+                            inliers = geometry.transform_points(geometry.inverse(matrix), points)
                             offered[claim.motif].append(Hypothesis(view, matrix, inliers))
         for motif, members in zip(offered, self._runner.map(_further_members, list(offered.items())), strict=True):
             motif.members += members

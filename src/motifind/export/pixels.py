@@ -29,7 +29,9 @@ def crop_size(instance: Instance, longest: float | None = None) -> tuple[int, in
 
 def crop(pixels: Pyramid, instance: Instance, size: tuple[int, int]) -> Array:
     """An instance warped to an upright rectangle, on which it lines up with the others of its pattern."""
-    corners = geometry.moved(np.linalg.inv(instance.picture.from_working(pixels.size)), np.array(instance.quad))
+    corners = geometry.transform_points(
+        np.linalg.inv(instance.picture.from_working(pixels.size)), np.array(instance.quad)
+    )
     matrix = cv2.getPerspectiveTransform(geometry.border(size), corners.astype(np.float32))
     warped, reached = Canvas(matrix, size).warp(pixels, np.eye(3))
     return np.where(reached[..., None], warped, np.uint8(128))

@@ -15,7 +15,7 @@ POSE_STEPS = np.array([4, 4, 2048, 8192], np.float32)  # to a pixel, an octave a
 
 
 @dataclass(frozen=True, eq=False)
-class Encoded:
+class QuantizedFeatures:
     """Primitives with a pose in place of a frame, and four bits for each dimension of a unit descriptor."""
 
     poses: Array
@@ -54,12 +54,12 @@ class Encoded:
         return cls(poses, codes, colours, rarity)
 
 
-def encode(extractor: Extractor, pixels: Array, budget: int) -> Encoded:
+def encode(extractor: Extractor, pixels: Array, budget: int) -> QuantizedFeatures:
     """Extract from an RGB picture, and quantise."""
     primitives = extractor(pixels, budget)
     poses = np.column_stack([primitives.xy, primitives.sizes, primitives.angles]).astype(np.float32)
     rarity = np.full(len(poses), 255, np.uint8)
-    return Encoded(poses, quantised(primitives.descriptors), colours_at(pixels, poses), rarity)
+    return QuantizedFeatures(poses, quantised(primitives.descriptors), colours_at(pixels, poses), rarity)
 
 
 def quantised(descriptors: Array) -> Array:

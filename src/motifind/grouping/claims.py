@@ -34,7 +34,7 @@ class Claims:
     def add(self, motif: Motif, members: Iterable[Member]) -> None:
         grown = geometry.grown(motif.outline, MARGIN)
         for member in members:
-            zone = geometry.moved(member.matrix, grown)
+            zone = geometry.transform_points(member.matrix, grown)
             self._claims[member.view].append(Claim(motif, member, zone, [*zone.min(0).tolist(), *zone.max(0).tolist()]))
 
     def of(self, view: View) -> list[Claim]:

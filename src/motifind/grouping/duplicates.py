@@ -110,7 +110,7 @@ def _candidates(index: InvertedFile, view: View) -> list[Fit]:
 
 def _shared_frame(view: View, hypothesis: Hypothesis) -> Array | None:
     """All that two pictures have in view, in the first, if that is most of both."""
-    theirs = geometry.moved(geometry.inverse(hypothesis.matrix), geometry.border(hypothesis.view.size))
+    theirs = geometry.transform_points(geometry.inverse(hypothesis.matrix), geometry.border(hypothesis.view.size))
     shared = geometry.intersection(geometry.border(view.size), theirs)
     return shared if geometry.area(shared) > SHARED_FRAME * max(math.prod(view.size), geometry.area(theirs)) else None
 

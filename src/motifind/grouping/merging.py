@@ -116,12 +116,15 @@ def _prevails(motif: Motif, other: Motif, share: float, copies: Copies) -> bool:
 def _absorb(keeper: Motif, other: Motif, bridge: Array) -> None:
     """Give `keeper` the members of `other` in new places. The `bridge` leads from its exemplar to the other's."""
     keeper.number = min(filter(None, (keeper.number, other.number)), default=None)
-    places, anchor = keeper.places(), geometry.centre(geometry.moved(geometry.inverse(bridge), other.outline))
+    places, anchor = (
+        keeper.places(),
+        geometry.centre(geometry.transform_points(geometry.inverse(bridge), other.outline)),
+    )
     for member in other.members:
         matrix = member.matrix @ bridge
         if not geometry.plausible(matrix, keeper.outline):  # perspective measured on a part need not hold beyond it
             matrix = geometry.affine_near(matrix, anchor)
-        place = geometry.moved(matrix, keeper.outline)
+        place = geometry.transform_points(matrix, keeper.outline)
         if geometry.plausible(matrix, keeper.outline) and is_free(place, places[member.view]):
             keeper.members.append(replace(member, matrix=matrix, outline=None))
             places[member.view].append(place)

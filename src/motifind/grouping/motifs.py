@@ -88,7 +88,9 @@ class Motif:
 
     def polygon(self, member: Member) -> Array:
         """The outline in a member's own view."""
-        return geometry.intersection(geometry.moved(member.matrix, self.outline), geometry.border(member.view.size))
+        return geometry.intersection(
+            geometry.transform_points(member.matrix, self.outline), geometry.border(member.view.size)
+        )
 
     def drawn(self, member: Member) -> Array:
         """The outline that a caller sees, which need not be convex."""
@@ -98,7 +100,7 @@ class Motif:
         """The outlines of the members in each view, which may overhang it."""
         places = defaultdict[View, list[Array]](list)
         for member in self.members:
-            places[member.view].append(geometry.moved(member.matrix, self.outline))
+            places[member.view].append(geometry.transform_points(member.matrix, self.outline))
         return places
 
     def led_by(self, exemplar: Member) -> Self:
@@ -106,4 +108,4 @@ class Motif:
         back, rest = geometry.inverse(exemplar.matrix), (member for member in self.members if member is not exemplar)
         members = [replace(m, agreement=min(m.agreement, exemplar.agreement)) for m in (exemplar, *rest)]
         moved = [replace(member, matrix=member.matrix @ back) for member in members]
-        return replace(self, outline=geometry.moved(exemplar.matrix, self.outline), members=moved)
+        return replace(self, outline=geometry.transform_points(exemplar.matrix, self.outline), members=moved)

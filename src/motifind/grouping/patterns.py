@@ -87,7 +87,9 @@ def _instances(motif: Motif, within: bool) -> tuple[Instance, ...]:
     flips = np.array([geometry.flips(member.matrix, middle) for member in members])
     backwards = 2 * flips.sum() > len(flips)
     frame = _frame(motif.outline, [member.matrix for member in members])
-    quads = np.array([geometry.moved(member.matrix, frame[::-1] if backwards else frame) for member in members])
+    quads = np.array(
+        [geometry.transform_points(member.matrix, frame[::-1] if backwards else frame) for member in members]
+    )
     sides = (np.roll(quads, -1, 1) - quads)[flips == backwards]
     top = int((sides[..., 0] / np.linalg.norm(sides, axis=2)).sum(0).argmax())
     instances = []

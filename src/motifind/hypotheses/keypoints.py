@@ -7,7 +7,7 @@ import numpy as np
 
 from motifind import geometry
 from motifind.arrays import Array, median
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.hypotheses.regions import Hypothesis
 from motifind.hypotheses.views import View
 from motifind.matching.match_sets import Matches, match_sets
@@ -28,7 +28,7 @@ class Ballot:
     votes: Votes
 
     @classmethod
-    def cast(cls, primitives: Encoded, voters: Voters, view: View, radius: float, own: bool = False) -> Self:
+    def cast(cls, primitives: QuantizedFeatures, voters: Voters, view: View, radius: float, own: bool = False) -> Self:
         """`voters` are the subimages that the primitives lie in. If they are the view's `own`, none matches itself."""
         others = view.primitives
         if _mean_weight(others) < CROWDED * _mean_weight(primitives) and not view.page:
@@ -60,7 +60,7 @@ def support_of(hypothesis: Hypothesis) -> Array:
     return geometry.padded(hypothesis.inliers, max(3 * size, CONTEXT / coarser))
 
 
-def _mean_weight(primitives: Encoded) -> float:
+def _mean_weight(primitives: QuantizedFeatures) -> float:
     return float(primitives.rarity.sum() / max(len(primitives), 1))
 
 

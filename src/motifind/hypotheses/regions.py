@@ -10,7 +10,7 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.features import colour
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.features.primitives import Extractor
 from motifind.hypotheses.template import Template
 from motifind.hypotheses.views import View
@@ -30,7 +30,7 @@ class Region:
     """A convex part of a picture's working copy."""
 
     polygon: Array
-    primitives: Encoded
+    primitives: QuantizedFeatures
     """Those inside it."""
     pixels: Pyramid | None = None
     """Of the whole picture. Without them, hits are judged by their primitives alone, and none is decoded."""
@@ -55,7 +55,9 @@ class Region:
         return cls(polygon, own, picture, cls(polygon, inverted, Pyramid(255 - picture.pixels), is_negative=True))
 
     @classmethod
-    def within(cls, primitives: Encoded, polygon: Array, pixels: Pyramid | None, is_support: bool = False) -> Self:
+    def within(
+        cls, primitives: QuantizedFeatures, polygon: Array, pixels: Pyramid | None, is_support: bool = False
+    ) -> Self:
         """With the most useful of a whole picture's `primitives`."""
         inside = np.flatnonzero(geometry.inside(polygon, primitives.xy))
         return cls(polygon, primitives[inside[:BUDGET]], pixels, is_support=is_support)

@@ -51,7 +51,9 @@ class Strokes:
         What lies beyond a polygon that is to be `kept` is cut off, so that the rest fits at the edge of a picture.
         """
         turn = np.array([[pose.real, -pose.imag, 0], [pose.imag, pose.real, 0], [0, 0, 1]])
-        corners = geometry.moved(turn, geometry.rectangle(0, 0, *canvas.size) if kept is None else canvas.of(kept))
+        corners = geometry.transform_points(
+            turn, geometry.rectangle(0, 0, *canvas.size) if kept is None else canvas.of(kept)
+        )
         turn[:2, 2], size = -corners.min(0), np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
         posed = np.array([cv2.warpAffine(plane, turn[:2], size) for plane in weights])
         return cls(Taps.of(posed, count), turn @ geometry.inverse(canvas.matrix))

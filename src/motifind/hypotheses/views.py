@@ -10,7 +10,7 @@ import cv2
 
 from motifind.arrays import Array
 from motifind.errors import InputError
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.features.figures import Page
 from motifind.features.panels import Panel, smooth_panels, stored_panels
 from motifind.features.selection import Features
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 class Held:
     """What was extracted from a picture that is in no index."""
 
-    primitives: Encoded
+    primitives: QuantizedFeatures
     tokens: Tokens | None = None
     panels: Sequence[Panel] = ()
 
@@ -56,11 +56,11 @@ class View:
     """Its place in its collection."""
 
     @property
-    def primitives(self) -> Encoded:
-        return self.held.primitives if isinstance(self.held, Held) else Encoded.of(self.held.columns())
+    def primitives(self) -> QuantizedFeatures:
+        return self.held.primitives if isinstance(self.held, Held) else QuantizedFeatures.of(self.held.columns())
 
     @property
-    def listed(self) -> Encoded:
+    def listed(self) -> QuantizedFeatures:
         """The primitives that an inverted file holds."""
         return self.primitives[: listed_budget(*self.size)]
 

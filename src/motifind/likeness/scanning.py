@@ -15,7 +15,7 @@ SHRINKAGE = 0.1  # of a token's mean variance, added to each axis, since a small
 BEST = 8  # tokens that make a picture's score: fewer finds smaller things, and more chance likenesses
 
 
-class Usual:
+class Whitener:
     """The mean and the spread of a collection's tokens."""
 
     def __init__(self, codes: Sequence[Array]) -> None:

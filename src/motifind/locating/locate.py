@@ -74,12 +74,14 @@ class Located:
             self.matches += matches
             self.refused += refused
             for match in matches:
-                self.places[match.hypothesis.view].append(geometry.moved(match.matrix, self.region.polygon))
+                self.places[match.hypothesis.view].append(geometry.transform_points(match.matrix, self.region.polygon))
         return self.matches[before:]
 
     def _is_passed_over(self, one: Hypothesis) -> bool:
         """A few of the places of a known pattern tell whether this is the same. The rest would add nothing."""
-        if not (known := self.known.get(one.view)) or is_free(geometry.moved(one.matrix, self.region.polygon), known):
+        if not (known := self.known.get(one.view)) or is_free(
+            geometry.transform_points(one.matrix, self.region.polygon), known
+        ):
             return False
         self._known_tries += 1
         return self._known_tries > KNOWN_TRIES
@@ -110,7 +112,7 @@ def _verified(
                 continue
             if (match := judge()) and _is_free(region, match.matrix, one.inliers[:0], places):
                 matches.append(match)
-                places, misses = [*places, geometry.moved(match.matrix, region.polygon)], 0
+                places, misses = [*places, geometry.transform_points(match.matrix, region.polygon)], 0
             else:
                 refused.append(one)
                 misses += 1
@@ -121,7 +123,7 @@ def _is_free(region: Region, matrix: Array, inliers: Array, places: Sequence[Arr
     """Not if a map lands on a known instance, or rests on a part of one, such as a star that also matches turned."""
     if not places:
         return geometry.plausible(matrix, region.polygon)
-    polygon, points = geometry.moved(matrix, region.polygon), geometry.moved(matrix, inliers)
+    polygon, points = geometry.transform_points(matrix, region.polygon), geometry.transform_points(matrix, inliers)
     return geometry.plausible(matrix, region.polygon) and not any(
         2 * geometry.inside(place, points).sum() > len(points) or geometry.overlap(polygon, place) >= SAME_PLACE
         for place in geometry.near(polygon, places)
@@ -161,7 +163,7 @@ def _expand(located: Located, retriever: Retriever, rounds: int, runner: Runner)
 def _relayed(retriever: Retriever, polygon: Array, settled: set[int], hit: Match) -> Retrieved:
     """What a hit's own primitives inside the region's outline propose, as hypotheses about the region."""
     primitives = hit.hypothesis.view.primitives
-    rows = np.flatnonzero(geometry.inside(geometry.moved(hit.matrix, polygon), primitives.xy))[:RELAY_BUDGET]
+    rows = np.flatnonzero(geometry.inside(geometry.transform_points(hit.matrix, polygon), primitives.xy))[:RELAY_BUDGET]
     shared, back = hit.shared[rows] >= SHARED, geometry.inverse(hit.matrix)
     for found in retriever.retrieve(Query(primitives[rows]), settled):
         hypotheses = [_through(one, hit, back, shared) for one in found.hypotheses]
@@ -181,7 +183,7 @@ def _through(onward: Hypothesis, hit: Match, back: Array, shared: Array) -> Hypo
     return replace(
         onward,
         matrix=onward.matrix @ hit.matrix,
-        inliers=geometry.moved(back, onward.inliers),
+        inliers=geometry.transform_points(back, onward.inliers),
         strength=onward.strength * float(inliers.strength @ own / inliers.strength.sum()),
         premise=hit.log_odds - DOUBT,
         relayed=onward.strength,

@@ -8,7 +8,7 @@ import numpy as np
 
 from motifind.arrays import Array
 from motifind.execution.runner import SERIAL, Runner
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.hypotheses.keypoints import Ballot
 from motifind.hypotheses.regions import Hypothesis
 from motifind.hypotheses.views import View
@@ -37,7 +37,7 @@ class Retrieved:
 class Query:
     """Primitives that are sought."""
 
-    primitives: Encoded
+    primitives: QuantizedFeatures
     seed: int = 0
 
     @functools.cached_property

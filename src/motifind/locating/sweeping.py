@@ -72,7 +72,7 @@ def sweep_crowds(located: Located) -> None:
         has_many = len(located.places.get(view, ())) >= CROWD or _is_one_of_many(own[0], located.region)
         if len(own) < CROWD and view not in located.places and not has_many:
             continue
-        place = geometry.moved(own[0].matrix, located.region.polygon)
+        place = geometry.transform_points(own[0].matrix, located.region.polygon)
         if not ((has_many or _is_crowded(view, place, CROWDED[len(own) >= CROWD])) and (pixels := view.pixels())):
             continue
         if pixels.page and not has_many:
@@ -116,7 +116,7 @@ def _apart(maps: Sequence[Array], polygon: Array, count: int) -> list[Array]:
     """The first `count` that put a polygon in different places."""
     kept, places, corners = list[Array](), list[Array](), geometry.frame(polygon)
     for matrix in maps:
-        if len(kept) < count and is_free(place := geometry.moved(matrix, corners), places):
+        if len(kept) < count and is_free(place := geometry.transform_points(matrix, corners), places):
             kept.append(matrix)
             places.append(place)
     return kept

@@ -51,7 +51,7 @@ class Canvas:
 
     def of(self, points: Array) -> Array:
         """Where points of the reference picture lie on the canvas."""
-        return geometry.moved(np.linalg.inv(self.matrix), points)
+        return geometry.transform_points(np.linalg.inv(self.matrix), points)
 
     def mask(self, *polygons: Array) -> Array:
         """1 inside some convex polygons of the reference picture, else 0."""

@@ -9,7 +9,7 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.features.colour import colours_at
-from motifind.features.encoding import Encoded, encode
+from motifind.features.encoding import QuantizedFeatures, encode
 from motifind.features.figures import Page
 from motifind.features.layout import Layout
 from motifind.features.overprint import without_overprint
@@ -40,7 +40,7 @@ def prepared(pixels: Array) -> Prepared:
     return Prepared(without_overprint(pixels, layout, _small_figures(page, pixels)), page)
 
 
-def describe(extractor: Extractor, picture: Prepared, lean: bool) -> Encoded:
+def describe(extractor: Extractor, picture: Prepared, lean: bool) -> QuantizedFeatures:
     """A picture's primitives, the distinct ones first; if `lean`, only as many as an index keeps."""
     budget = (listed_budget if lean else primitive_budget)(*picture.size)
     if picture.page:
@@ -50,7 +50,7 @@ def describe(extractor: Extractor, picture: Prepared, lean: bool) -> Encoded:
 
 def describe_part(
     extractor: Extractor, pixels: Array, polygon: Array, budget: int, most_pixels: int, inverted: bool = False
-) -> Encoded:
+) -> QuantizedFeatures:
     """The primitives in a convex polygon, described from at most so many pixels; or those of its negative."""
     (left, top), (right, bottom) = np.maximum(polygon.min(0) - CONTEXT, 0), polygon.max(0) + CONTEXT
     crop = pixels[int(top) : int(bottom), int(left) : int(right)]
@@ -64,7 +64,7 @@ def describe_part(
     return found[geometry.inside(polygon, found.xy)][:budget]
 
 
-def with_text_last(found: Encoded, page: Page) -> Encoded:
+def with_text_last(found: QuantizedFeatures, page: Page) -> QuantizedFeatures:
     """What lies in no figure weighs least: a primitive that spans letters is not bursty, yet all pages have them."""
     weights = np.where(page.figure_at(found.xy) < 0, round(255 * LEAST), found.rarity)
     return distinct_first(replace(found, rarity=weights.astype(np.uint8)))
@@ -75,7 +75,7 @@ def _small_figures(page: Page, pixels: Array) -> list[Array]:
     return small[: MOST_FIGURES * math.ceil(pixels.size / 3 / 2**21)]
 
 
-def _of_page(extractor: Extractor, picture: Prepared, page: Page, budget: int) -> Encoded:
+def _of_page(extractor: Extractor, picture: Prepared, page: Page, budget: int) -> QuantizedFeatures:
     """The small figures from close by, and after them the whole page, as coarsely and cheaply as a photograph."""
     reduced, figures = text_size(*picture.size), _small_figures(page, picture.pixels)
     budget = round(budget * primitive_budget(*reduced) / primitive_budget(*picture.size))
@@ -90,11 +90,11 @@ def _of_page(extractor: Extractor, picture: Prepared, page: Page, budget: int) -
         found = found[~geometry.inside(own, found.xy)]
     if len(page.figures) > 2 * len(figures) > 0:  # the rest may be copies of those, and would crowd them out
         found = weighted(found)
-    found = Encoded.joined([Encoded.joined(parts)[interleaving(parts)], found]) if parts else found
+    found = QuantizedFeatures.joined([QuantizedFeatures.joined(parts)[interleaving(parts)], found]) if parts else found
     return with_text_last(replace(found, colours=colours_at(picture.pixels, found.poses)), page)[:budget]
 
 
-def _placed(found: Encoded, zoom: float, origin: tuple[int, int]) -> Encoded:
+def _placed(found: QuantizedFeatures, zoom: float, origin: tuple[int, int]) -> QuantizedFeatures:
     """The same primitives in a picture `zoom` times as large, in which theirs starts at `origin`."""
     x, y = np.add(origin, (zoom - 1) / 2)
     return replace(found, poses=(found.poses * [zoom, zoom, zoom, 1] + [x, y, 0, 0]).astype(np.float32))

@@ -9,7 +9,7 @@ import numpy as np
 
 from motifind.arrays import Array, rows
 from motifind.execution.kernel import kernel
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.matching.neighbours import Neighbours, nearest
 
 NEIGHBOURS = 24  # look-alikes of a primitive that are kept in one picture
@@ -70,7 +70,7 @@ def turn_of(poses: Array, mirrored: bool) -> np.float32:
     return np.float32(poses[1, 3] + (poses[0, 3] if mirrored else -poses[0, 3]))
 
 
-def match_sets(first: Encoded, second: Encoded, radius: float = RADIUS) -> Matches:
+def match_sets(first: QuantizedFeatures, second: QuantizedFeatures, radius: float = RADIUS) -> Matches:
     """Each primitive of `first`, in order, with those of `second` that are clearly nearer to it than strangers are."""
     found = nearest(first.codes, second.codes, NEIGHBOURS)
     strangers = np.maximum(found.distances @ _YARDSTICK, NEAREST_STRANGER)

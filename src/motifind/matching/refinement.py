@@ -70,7 +70,7 @@ class Reference:
         self.region, self.canvas, blocks = region, canvas, blocks_of(canvas.size)
         self.matrix = canvas.centred
         numbers, centres = _whole_windows(canvas.size)
-        places = geometry.moved(self.matrix, centres)
+        places = geometry.transform_points(self.matrix, centres)
         held = geometry.inside(geometry.intersection(region, geometry.border(picture.size)), places)
         self.places, half = places[held], max(canvas.size) / 2
         self.windows = _Windows(blocks, numbers[held], centres[held] / half, half, Detail.new())

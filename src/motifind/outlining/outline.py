@@ -11,7 +11,7 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.features.figures import Page
 from motifind.matching.canvas import Canvas
 from motifind.media.pyramid import Pyramid
@@ -42,7 +42,7 @@ class AlignedView:
     """A picture that shows the pattern, with the map to it from the reference picture."""
 
     pixels: Pyramid
-    primitives: Encoded
+    primitives: QuantizedFeatures
     matrix: Array
     page: Page | None
 
@@ -60,11 +60,11 @@ def grow(views: Sequence[AlignedView], outline: Array, reach: float, final: bool
     canvas, found = _compare(views, geometry.intersection(searched, edge), outline)
     contour = _best_contour(found, canvas.of(outline))
     if not convex and geometry.area(contour) < CONCAVE * geometry.area(geometry.hull(contour)):
-        return geometry.moved(canvas.matrix, cv2.approxPolyDP(contour, SIDE_TOLERANCE, True)[:, 0])
+        return geometry.transform_points(canvas.matrix, cv2.approxPolyDP(contour, SIDE_TOLERANCE, True)[:, 0])
     quad = _quadrilateral(contour) if final else None
     corners = geometry.hull(contour if quad is None else quad)
     corners = np.vstack([corners, _strokes_beyond(found.strokes, corners)])
-    return geometry.intersection(geometry.hull(geometry.moved(canvas.matrix, corners)), edge)
+    return geometry.intersection(geometry.hull(geometry.transform_points(canvas.matrix, corners)), edge)
 
 
 def _strokes_beyond(strokes: Array, outline: Array) -> Array:
@@ -117,7 +117,7 @@ def _rarity(canvas: Canvas, view: AlignedView) -> Array:
     if view.primitives.rarity.sum() >= ALL_RARE * 255 * len(view.primitives):
         return np.ones(canvas.size[::-1], np.float32)
     coarse = np.maximum(np.divide(canvas.size, RARITY_CELL).astype(int), 1)
-    cells = geometry.moved(np.linalg.inv(view.matrix @ canvas.matrix), view.primitives.xy) // RARITY_CELL
+    cells = geometry.transform_points(np.linalg.inv(view.matrix @ canvas.matrix), view.primitives.xy) // RARITY_CELL
     shown = ((cells >= 0) & (cells < coarse)).all(1)
     flat = (cells[shown] @ (1, coarse[0])).astype(int)
     rare, count = (

@@ -60,15 +60,17 @@ def consensus(supports: Sequence[Array], outline: Array) -> Array:
     """The hull of what lies in a fair share of `supports`, the parts of an outline that instances agree on."""
     canvas = Canvas.around(outline, [np.eye(3)], 48, 1)
     counts = np.sum([canvas.mask(support) for support in supports], 0)
-    return geometry.hull(geometry.moved(canvas.matrix, np.argwhere(counts >= CONSENSUS * counts.max())[:, ::-1]))
+    return geometry.hull(
+        geometry.transform_points(canvas.matrix, np.argwhere(counts >= CONSENSUS * counts.max())[:, ::-1])
+    )
 
 
 def _figure(views: Sequence[AlignedView], outline: Array) -> Array | None:
     """Of the figures of pages that hold an outline, a small one: a large one has a neighbour or a signature in it."""
     found = []
     for view in views:
-        place, back = geometry.moved(view.matrix, outline), geometry.inverse(view.matrix)
+        place, back = geometry.transform_points(view.matrix, outline), geometry.inverse(view.matrix)
         for figure in view.page.figures if view.page else ():
             if geometry.covered(place, figure.polygon) > IN_FIGURE and geometry.plausible(back, figure.polygon):
-                found.append(geometry.moved(back, figure.polygon))
+                found.append(geometry.transform_points(back, figure.polygon))
     return np.asarray(sorted(found, key=geometry.area)[len(found) // 3]) if found else None

@@ -37,7 +37,7 @@ def stroke_outline(views: Sequence[AlignedView], outline: Array) -> Array:
     gap = round(GAP * math.sqrt(geometry.area(outline)) / canvas.pitch) | 1
     zones = cv2.connectedComponents(cv2.dilate(strokes, np.ones((gap, gap), np.uint8)))[1] * strokes
     own = np.isin(zones, zones[canvas.mask(geometry.grown(outline, 0.8)) > 0]) & (strokes > 0)
-    points = geometry.moved(canvas.matrix, np.argwhere(own)[:, ::-1])
+    points = geometry.transform_points(canvas.matrix, np.argwhere(own)[:, ::-1])
     if geometry.area(geometry.hull(points)) < geometry.area(outline) / 3:
         points = outline
     middle, sides, degrees = cv2.minAreaRect(np.asarray(_box(geometry.hull(points), views), np.float32))

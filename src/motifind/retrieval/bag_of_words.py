@@ -14,7 +14,7 @@ from motifind.features.mser import Mser
 from motifind.media.sizes import primitive_budget
 from motifind.options import WordConstants
 from motifind.retrieval import vocabulary as vocabularies
-from motifind.retrieval.inverted import Shelf, postings
+from motifind.retrieval.inverted import Shard, postings
 from motifind.retrieval.patches import Patches, columns_of
 from motifind.retrieval.scheme import Arrays
 from motifind.retrieval.vocabulary import Vocabulary
@@ -61,29 +61,29 @@ class WordScheme:
 
 
 class WordFile:
-    """The words of so many `pictures`. Removed pictures count for nothing, though shelves still hold their rows.
+    """The words of so many `pictures`. Removed pictures count for nothing, though shards still hold their rows.
 
     What an interrupted run did not derive, be it postings or the vocabulary itself, is derived here in memory.
     """
 
     def __init__(
-        self, scheme: WordScheme, vocabulary: Arrays | None, shelves: Sequence[Shelf], pictures: int, runner: Runner
+        self, scheme: WordScheme, vocabulary: Arrays | None, shards: Sequence[Shard], pictures: int, runner: Runner
     ) -> None:
         if vocabulary is None:
-            codes = np.concatenate([shelf.columns["codes"] for shelf in shelves])
+            codes = np.concatenate([shard.columns["codes"] for shard in shards])
             sample = np.ascontiguousarray(codes[:: max(len(codes) // scheme.samples(len(codes)), 1)])
             vocabulary = scheme.train(sample, len(codes), runner)
         self.scheme, self._vocabulary = scheme, Vocabulary(vocabulary)
-        self._shelves = [(s, s.postings or scheme.postings(s.columns, s.starts, vocabulary, runner)) for s in shelves]
+        self._shards = [(s, s.postings or scheme.postings(s.columns, s.starts, vocabulary, runner)) for s in shards]
         holders, squares = np.zeros(self._vocabulary.cells), np.zeros(pictures + 1)
-        for shelf, lists in self._shelves:
-            shares = (shelf.pictures >= 0)[lists["slots"]] / lists["counts"]
+        for shard, lists in self._shards:
+            shares = (shard.pictures >= 0)[lists["slots"]] / lists["counts"]
             holders += np.bincount(_words(lists["starts"]), shares, len(holders))
         # One more than there are pictures, so that a word that all of a small collection has still counts.
         self.idf: Array = np.log((pictures + 1) / np.maximum(holders.round(), 1))
-        for shelf, lists in self._shelves:
+        for shard, lists in self._shards:
             terms = lists["counts"] * self.idf[_words(lists["starts"])] ** 2
-            squares += np.bincount(shelf.pictures[lists["slots"]] + 1, terms, pictures + 1)
+            squares += np.bincount(shard.pictures[lists["slots"]] + 1, terms, pictures + 1)
         self.norms: Array = np.sqrt(squares[1:])
         """The length of each picture's tf-idf vector."""
 
@@ -95,12 +95,12 @@ class WordFile:
     def holding(self, words: Array) -> Patches:
         """Every patch of the collection that has one of `words`."""
         words, parts = np.unique(words), []
-        for shelf, lists in self._shelves:
+        for shard, lists in self._shards:
             entries, asked = spans(lists["starts"][words], lists["starts"][words + 1])
-            pictures = shelf.pictures[lists["slots"][entries]]
+            pictures = shard.pictures[lists["slots"][entries]]
             live = np.flatnonzero(pictures >= 0)
             live = live[np.argsort(lists["rows"][entries[live]])]
-            parts.append(Patches.of(shelf.columns, lists["rows"][entries[live]], words[asked[live]], pictures[live]))
+            parts.append(Patches.of(shard.columns, lists["rows"][entries[live]], words[asked[live]], pictures[live]))
         return Patches.joined(parts)
 
     def cosines(self, query: Patches, found: Patches, gains: Array | float = 0.0) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
 from motifind.execution.runner import SERIAL, Runner
-from motifind.features.encoding import Encoded, unpacked
+from motifind.features.encoding import QuantizedFeatures, unpacked
 from motifind.matching.match_sets import Matches, within_radius
 from motifind.matching.neighbours import FAR, MEASURED, Lists, Neighbours, signatures
 from motifind.retrieval import vocabulary as vocabularies
@@ -37,7 +37,7 @@ class Effort:
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
+class Shard:
     """The primitives of a run of pictures. Picture `pictures[n]` has rows `starts[n]` to `starts[n + 1]`."""
 
     columns: Mapping[str, Array]
@@ -45,49 +45,49 @@ class Shelf:
     pictures: Array
     """-1 for a picture that has been removed."""
     postings: Mapping[str, Array] | None
-    """None until they have been derived; the shelf is then scanned whole."""
+    """None until they have been derived; the shard is then scanned whole."""
 
 
 class InvertedFile:
-    """Shelves that share one vocabulary, and hold the primitives of so many `pictures`."""
+    """Shards that share one vocabulary, and hold the primitives of so many `pictures`."""
 
-    def __init__(self, vocabulary: Vocabulary | None, shelves: Sequence[Shelf], pictures: int) -> None:
+    def __init__(self, vocabulary: Vocabulary | None, shards: Sequence[Shard], pictures: int) -> None:
         self.pictures = pictures
-        self._vocabulary, self._shelves = vocabulary, shelves
-        self._firsts = np.cumsum([0, *(shelf.starts[-1] for shelf in shelves)]).tolist()
-        self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shelves, self._firsts, strict=False))])
-        self._owners = np.concatenate([np.empty(0, int), *(shelf.pictures for shelf in shelves)])
-        spans = zip(self._firsts, self._firsts[1:], shelves, strict=False)
+        self._vocabulary, self._shards = vocabulary, shards
+        self._firsts = np.cumsum([0, *(shard.starts[-1] for shard in shards)]).tolist()
+        self._starts = np.concatenate([[0], *(s.starts[1:] + n for s, n in zip(shards, self._firsts, strict=False))])
+        self._owners = np.concatenate([np.empty(0, int), *(shard.pictures for shard in shards)])
+        spans = zip(self._firsts, self._firsts[1:], shards, strict=False)
         self._by_size = sorted(spans, key=lambda span: span[0] - span[1])
 
     @functools.cached_property
     def _lists(self) -> list[Lists]:
         """Made on first use, so that unpickling opens no file."""
         return [
-            Lists(shelf.columns["codes"], **shelf.postings)
-            if shelf.postings
-            else Lists.in_order(shelf.columns["codes"])
-            for shelf in self._shelves
+            Lists(shard.columns["codes"], **shard.postings)
+            if shard.postings
+            else Lists.in_order(shard.columns["codes"])
+            for shard in self._shards
         ]
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Stored shelves pickle as references, so a worker maps them from the shared folder."""
-        return InvertedFile, (self._vocabulary, self._shelves, self.pictures)
+        """Stored shards pickle as references, so a worker maps them from the shared folder."""
+        return InvertedFile, (self._vocabulary, self._shards, self.pictures)
 
     @classmethod
-    def of(cls, pictures: Sequence[Encoded], runner: Runner) -> "InvertedFile":
+    def of(cls, pictures: Sequence[QuantizedFeatures], runner: Runner) -> "InvertedFile":
         """An inverted file in memory, in which pictures are numbered as they are given."""
         parts = [picture.columns() for picture in pictures]
         columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         codes, starts = columns["codes"], np.cumsum([0, *map(len, pictures)])
         if len(codes) <= SCANNED:
-            return cls(None, [Shelf(columns, starts, np.arange(len(pictures)), None)], len(pictures))
+            return cls(None, [Shard(columns, starts, np.arange(len(pictures)), None)], len(pictures))
         sample = np.ascontiguousarray(codes[:: max(len(codes) // vocabularies.samples_for(len(codes)), 1)])
         vocabulary = vocabularies.train(sample, len(codes), runner)
-        shelf = Shelf(columns, starts, np.arange(len(pictures)), postings(columns, vocabulary, runner))
-        return cls(vocabulary, [shelf], len(pictures))
+        shard = Shard(columns, starts, np.arange(len(pictures)), postings(columns, vocabulary, runner))
+        return cls(vocabulary, [shard], len(pictures))
 
-    def matches(self, query: Encoded, effort: Effort, runner: Runner = SERIAL) -> tuple[Matches, Array]:
+    def matches(self, query: QuantizedFeatures, effort: Effort, runner: Runner = SERIAL) -> tuple[Matches, Array]:
         """The match-sets of a query's primitives across the collection, and the picture that each match lies in.
 
         The threads of `runner` share the primitives.
@@ -97,10 +97,10 @@ class InvertedFile:
         def search(rows: slice) -> None:
             codes, best = query.codes[rows], Neighbours(found.labels[rows], found.distances[rows])
             probes = self._vocabulary.probes(codes, effort.probes) if self._vocabulary else None
-            for shelf, lists, first in zip(self._shelves, self._lists, self._firsts, strict=False):
+            for shard, lists, first in zip(self._shards, self._lists, self._firsts, strict=False):
                 lists.search(
                     codes,
-                    probes if shelf.postings else None,
+                    probes if shard.postings else None,
                     best,
                     first,
                     effort.sign_changes,
@@ -123,14 +123,14 @@ class InvertedFile:
         return unpacked(self._rows("poses", numbers))
 
     def _rows(self, column: str, numbers: Array) -> Array:
-        """The largest shelf serves for all numbers at once, and the others then put theirs right."""
-        if not self._shelves:
+        """The largest shard serves for all numbers at once, and the others then put theirs right."""
+        if not self._shards:
             return _NO_ROWS[column]
         (first, _, largest), *others = self._by_size
         rows: Array = largest.columns[column].take(numbers - first, 0, mode="clip")
-        for first, stop, shelf in others:
+        for first, stop, shard in others:
             own = np.flatnonzero((numbers >= first) & (numbers < stop))
-            rows[own] = shelf.columns[column].take(numbers[own] - first, 0)
+            rows[own] = shard.columns[column].take(numbers[own] - first, 0)
         return rows
 
 

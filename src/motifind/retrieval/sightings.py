@@ -8,7 +8,7 @@ import numpy as np
 from motifind.arrays import Array
 from motifind.execution.runner import SERIAL, Runner
 from motifind.features.colour import unlikeness
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.matching.ransac import Fits
 from motifind.retrieval.inverted import Effort, InvertedFile
 
@@ -35,7 +35,7 @@ class Sightings:
 
 def sightings(
     index: InvertedFile,
-    query: Encoded,
+    query: QuantizedFeatures,
     effort: Effort,
     least: float = LEAST,
     barred: Sequence[int] = (),
@@ -53,7 +53,9 @@ def sightings(
     return Sightings(fits, np.bincount(pictures, strength, index.pictures))
 
 
-def all_sightings(index: InvertedFile, query: Encoded, effort: Effort, runner: Runner = SERIAL) -> Iterator[Sightings]:
+def all_sightings(
+    index: InvertedFile, query: QuantizedFeatures, effort: Effort, runner: Runner = SERIAL
+) -> Iterator[Sightings]:
     """Search, and then search ever deeper for as long as clear fits crowd out the neighbours.
 
     A deeper search asks only for the primitives that took part in most of those fits.

@@ -18,7 +18,7 @@ def is_only_ground(match: Match, region: Region, picture: Pyramid) -> bool:
     view, frame = match.hypothesis.view, geometry.rectangle(0, 0, *picture.pixels.shape[1::-1])
     if not region.target or not geometry.plausible(match.matrix, frame):
         return False
-    frames = geometry.moved(match.matrix, frame), geometry.rectangle(0, 0, *view.size)
+    frames = geometry.transform_points(match.matrix, frame), geometry.rectangle(0, 0, *view.size)
     both = geometry.area(geometry.intersection(*frames))
     if both < SAME_FRAME * np.max([geometry.area(own) for own in frames]) or not (pixels := view.pixels()):
         return False

@@ -18,7 +18,7 @@ from motifind.locating.locate import is_free
 from motifind.matching.ransac import Fit
 from motifind.options import Rerank, RerankConstants, WordConstants
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
-from motifind.retrieval.inverted import Shelf
+from motifind.retrieval.inverted import Shard
 from motifind.retrieval.pairs import Relation, intersecting_pairs, polar_pairs
 from motifind.retrieval.patches import Patches
 from motifind.retrieval.reranking import Verification, verify
@@ -68,7 +68,7 @@ def _finds(fits: Iterable[tuple[Fit, float]], corners: Array) -> Finds:
     """The paper locates nothing. A fit does here if it is a view of the box, beyond chance, and spread over it."""
     finds: dict[int, list[Find]] = {}
     for fit, lead in fits:
-        points, outline = fit.points[0], geometry.moved(fit.matrix, corners)
+        points, outline = fit.points[0], geometry.transform_points(fit.matrix, corners)
         spread = 2.5 * np.median(np.linalg.norm(points - np.median(points, 0), axis=1)) / geometry.area(corners) ** 0.5
         lead *= min(float(spread) / MIN_SPREAD, 1)
         taken = [find.outline for find in finds.get(fit.group, ())]
@@ -81,17 +81,17 @@ def word_file(snapshot: Snapshot, runner: Runner) -> WordFile:
     """Made once for each state of an index, since weights and norms depend on all its pictures."""
     with _lock:
         if snapshot not in _word_files:
-            if not all(map(_names_its_slots, snapshot.shelves)):
+            if not all(map(_names_its_slots, snapshot.shards)):
                 raise damaged(snapshot.index, "bytes of its postings have been altered")
             scheme = WordScheme(recorded.constants(snapshot.index) or WordConstants())
-            _word_files[snapshot] = WordFile(scheme, snapshot.vocabulary, snapshot.shelves, len(snapshot), runner)
+            _word_files[snapshot] = WordFile(scheme, snapshot.vocabulary, snapshot.shards, len(snapshot), runner)
         return _word_files[snapshot]
 
 
-def _names_its_slots(shelf: Shelf) -> bool:
-    """Whether each posting names one of the shelf's pictures, which has the word at least once."""
-    lists = shelf.postings
-    return not lists or bool((lists["slots"] < len(shelf.pictures)).all() and lists["counts"].all())
+def _names_its_slots(shard: Shard) -> bool:
+    """Whether each posting names one of the shard's pictures, which has the word at least once."""
+    lists = shard.postings
+    return not lists or bool((lists["slots"] < len(shard.pictures)).all() and lists["counts"].all())
 
 
 def query_patches(words: WordFile, cutout: Cutout) -> Patches:

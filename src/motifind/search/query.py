@@ -54,8 +54,8 @@ def cut_out(picture: Picture, shown: Prepared, box: Box | None, outline: Polygon
         within = geometry.intersection(geometry.hull(np.array(outline)), within)
         require_detail(len(within))
     back = geometry.inverse(picture.from_working(shown.size))
-    drawn = None if outline is None else geometry.moved(back, np.array(outline)).astype(np.float32)
-    return Cutout(shown, geometry.moved(back, within), box is None, drawn)
+    drawn = None if outline is None else geometry.transform_points(back, np.array(outline)).astype(np.float32)
+    return Cutout(shown, geometry.transform_points(back, within), box is None, drawn)
 
 
 def require_detail(primitives: int) -> None:

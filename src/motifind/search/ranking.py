@@ -57,7 +57,9 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
     copied, ranks = defaultdict[int, list[Find]](list), ranks.copy()
     for pair in copies_of(panels, views):
         found = pair.comparison.reversed()
-        quad = geometry.moved(found.matrix, geometry.box_round(found.ring if cutout.is_whole else cutout.polygon))
+        quad = geometry.transform_points(
+            found.matrix, geometry.box_round(found.ring if cutout.is_whole else cutout.polygon)
+        )
         if is_free(outline := geometry.hull(found.other_ring), [find.outline for find in copied[pair.first]]):
             mirrored = geometry.flips(found.matrix, geometry.ORIGIN)
             copied[pair.first].append(Find(outline, quad, mirrored, probability(found.log_odds)))
@@ -82,7 +84,7 @@ def _by_keypoints(snapshot: Snapshot, views: StoredViews, region: Region, cutout
     for match, polygon in sorted(
         [*((m, region.polygon) for m in located.matches), *shared], key=lambda m: -m[0].log_odds
     ):
-        outline, quad = (geometry.moved(match.matrix, own) for own in (polygon, geometry.box_round(polygon)))
+        outline, quad = (geometry.transform_points(match.matrix, own) for own in (polygon, geometry.box_round(polygon)))
         finds[match.hypothesis.view.number].append(
             Find(outline, quad, geometry.flips(match.matrix, polygon[0]), match.score)
         )
@@ -121,7 +123,7 @@ def _shared_parts(located: Located) -> Iterator[tuple[Match, Array]]:
     for one in located.refused:
         if one.strength >= PART_STRENGTH and not one.relayed and one.view not in located.places:
             part = Region.within(located.region.primitives, support_of(one), located.region.pixels, is_support=True)
-            place = geometry.moved(one.matrix, part.polygon)
+            place = geometry.transform_points(one.matrix, part.polygon)
             if is_free(place, places[one.view]) and (match := Verifier(part).verify([one])[0]):
                 places[one.view].append(place)
                 yield match, part.polygon

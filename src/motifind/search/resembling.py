@@ -77,11 +77,11 @@ def _field(snapshot: Snapshot, radius: float, number: int) -> Field:
 
 def _scores(snapshot: Snapshot, examples: Sequence[Array]) -> Array:
     wanted, scores = np.mean([example.mean(0) for example in examples], 0), np.zeros(len(snapshot))
-    if not snapshot.usual:
+    if not snapshot.whitener:
         return scores
-    for shelf in snapshot.shelves:
-        found = snapshot.usual.scores(wanted, shelf.columns[f"{GROUP}codes"], shelf.columns[f"{GROUP}starts"])
-        scores[shelf.pictures[shelf.pictures >= 0]] = found[shelf.pictures >= 0]
+    for shard in snapshot.shards:
+        found = snapshot.whitener.scores(wanted, shard.columns[f"{GROUP}codes"], shard.columns[f"{GROUP}starts"])
+        scores[shard.pictures[shard.pictures >= 0]] = found[shard.pictures >= 0]
     return scores
 
 

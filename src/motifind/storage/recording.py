@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.options import Method
 from motifind.storage import arrays, catalogue
 from motifind.storage.arrays import Record
@@ -86,7 +86,7 @@ def _likeness(
         if len(first["codes"]) and np.array_equal(first["codes"], second["codes"]):
             return 1
         if catalogue.setting(db, "method") == Method.DEFAULT:
-            then, now = (set(map(bytes, Encoded.of(columns).xy // PLACE)) for columns in (first, second))
+            then, now = (set(map(bytes, QuantizedFeatures.of(columns).xy // PLACE)) for columns in (first, second))
             return min(len(then & now) / max(len(then), len(now), 1), RECURRING)
     return 0
 

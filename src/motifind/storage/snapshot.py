@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from motifind.arrays import Array
-from motifind.features.encoding import Encoded
+from motifind.features.encoding import QuantizedFeatures
 from motifind.features.tokens import GROUP, Tokens
-from motifind.retrieval.inverted import InvertedFile, Shelf
+from motifind.retrieval.inverted import InvertedFile, Shard
 from motifind.retrieval.vocabulary import Vocabulary
 from motifind.storage import arrays, catalogue, listing
 from motifind.storage.arrays import ArrayFile, Record
@@ -22,7 +22,7 @@ from motifind.storage.listing import Listing
 from motifind.storage.segments import Rows, columns_in
 
 if TYPE_CHECKING:
-    from motifind.likeness.scanning import Usual
+    from motifind.likeness.scanning import Whitener
 
 _log = logging.getLogger(__name__)
 
@@ -37,14 +37,14 @@ class Snapshot:
         records = catalogue.records(db)
         self._stamps = {name: arrays.stamp(self.index, name) for name in records}
         self.vocabulary = self._derived(records.get(db.execute("SELECT vocabulary FROM extractors").fetchone()[0]))
-        self.shelves: list[Shelf] = []
+        self.shards: list[Shard] = []
         for n, (name, postings) in enumerate(db.execute("SELECT name, postings FROM segments ORDER BY rowid")):
             columns = arrays.opened(self.index, records[name])
             starts, own = columns["starts"], np.flatnonzero(listed.segments == n)
             pictures = np.full(len(starts) - 1, -1)
             pictures[listed.slots[own]] = own
             lists = self._derived(records.get(postings)) if self.vocabulary else None
-            self.shelves.append(Shelf(columns, starts, pictures, lists))
+            self.shards.append(Shard(columns, starts, pictures, lists))
 
     def _derived(self, record: Record | None) -> ArrayFile | None:
         """Answers are whole without such a file, as they are before it has been written."""
@@ -74,33 +74,33 @@ class Snapshot:
         return Rows(*self._place(number), *self.listing.version(number))
 
     def _place(self, number: int) -> tuple[Mapping[str, Array], int]:
-        return self.shelves[self.listing.segments[number]].columns, int(self.listing.slots[number])
+        return self.shards[self.listing.segments[number]].columns, int(self.listing.slots[number])
 
     def columns(self, number: int) -> dict[str, Array]:
         """A picture's rows of each column."""
         return columns_in(*self._place(number))
 
-    def primitives(self, number: int) -> Encoded:
+    def primitives(self, number: int) -> QuantizedFeatures:
         """A picture's primitives, in an index of the default method."""
-        return Encoded.of(self.columns(number))
+        return QuantizedFeatures.of(self.columns(number))
 
     def tokens(self, number: int) -> Tokens:
         """A picture's tokens, in an index whose features have any."""
         return Tokens.of(self.columns(number))
 
     @functools.cached_property
-    def usual(self) -> "Usual | None":
+    def whitener(self) -> "Whitener | None":
         """What its tokens are usually like. None if it has none."""
-        from motifind.likeness.scanning import Usual
+        from motifind.likeness.scanning import Whitener
 
-        codes = [shelf.columns[f"{GROUP}codes"] for shelf in self.shelves]
-        return Usual(codes) if any(map(len, codes)) else None
+        codes = [shard.columns[f"{GROUP}codes"] for shard in self.shards]
+        return Whitener(codes) if any(map(len, codes)) else None
 
     @functools.cached_property
     def inverted(self) -> InvertedFile:
         """The inverted file of an index of the default method."""
         vocabulary = Vocabulary(self.vocabulary) if self.vocabulary else None
-        return InvertedFile(vocabulary, self.shelves, len(self))
+        return InvertedFile(vocabulary, self.shards, len(self))
 
 
 def load(index: Path, known: Snapshot | None = None) -> Snapshot:

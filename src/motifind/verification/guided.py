@@ -14,7 +14,7 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.kernel import kernel
-from motifind.features.encoding import Encoded, code_unit
+from motifind.features.encoding import QuantizedFeatures, code_unit
 
 UNLIKE = 1.3  # the squared distance between descriptors at which a partner counts for nothing; strangers are at 2
 # A partner's leeway: pixels, a share of its size, and a share of its distance from the inliers. More follows a curved
@@ -47,7 +47,7 @@ class Partners(NamedTuple):
 class GuidedMatcher:
     """Looks for partners of the `primitives` in a polygon, in picture after picture."""
 
-    def __init__(self, primitives: Encoded, polygon: Array) -> None:
+    def __init__(self, primitives: QuantizedFeatures, polygon: Array) -> None:
         self._manner = ((primitives.codes & 15).sum(0, np.float32) / max(len(primitives), 1) - np.float32(7.5)) / (
             np.float32(code_unit(primitives.codes.shape[1]) ** 2)
         )
@@ -63,9 +63,9 @@ class GuidedMatcher:
         self.places = np.array([*(self._to_frame[:2, :2] @ [x, y] + self._to_frame[:2, 2:]), size * scale], np.float32)
         """Rows x, y and size of the primitives, in a frame that runs from -1 to 1."""
 
-    def partners(self, matrices: Array, centres: Array, sizes: Array, hits: Sequence[Encoded]) -> Partners:
+    def partners(self, matrices: Array, centres: Array, sizes: Array, hits: Sequence[QuantizedFeatures]) -> Partners:
         """In `hits` of these `sizes`, under affine `matrices` that hold best at `centres` in the region."""
-        backs, joined = np.linalg.inv(matrices), hits[0] if len(hits) == 1 else Encoded.joined(hits)
+        backs, joined = np.linalg.inv(matrices), hits[0] if len(hits) == 1 else QuantizedFeatures.joined(hits)
         starts, shape = np.cumsum([0, *map(len, hits)]), (len(hits), len(self._codes))
         likeness, shared = np.zeros(shape, np.float32), np.zeros(len(joined), np.float32)
         found = Partners(likeness, np.empty(shape, bool), shared, np.zeros((len(hits), 4)))

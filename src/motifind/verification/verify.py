@@ -88,8 +88,8 @@ def _in_perspective(hypothesis: Hypothesis, polygon: Array) -> Array:
     """The inliers' homography, where enough of them show one and it stays near the affine map."""
     if hypothesis.fit and len(hypothesis.inliers) >= PERSPECTIVE_INLIERS:
         matrix = geometry.fit_homography(hypothesis.inliers, hypothesis.fit.points[1])
-        affine = geometry.moved(hypothesis.matrix, polygon)
+        affine = geometry.transform_points(hypothesis.matrix, polygon)
         if geometry.plausible(matrix, polygon):
-            apart = np.abs(geometry.moved(matrix, polygon) - affine).max()
+            apart = np.abs(geometry.transform_points(matrix, polygon) - affine).max()
             return matrix if apart < 0.3 * math.sqrt(geometry.area(affine)) else hypothesis.matrix
     return hypothesis.matrix
