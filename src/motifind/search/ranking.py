@@ -26,6 +26,7 @@ from motifind.verification.model import fitted
 from motifind.verification.verify import Match, Verifier, probability
 
 DOUBTED, LOOKS = 6.0, 3  # the strength from which a refused fit is worth a decoding, and how many are
+FEW = 3  # confirmed pictures: with more, keypoints serve, and the second that panels take to match is saved
 PASSAGE = 100  # letters
 WHOLE = 0.65  # log odds beyond the threshold: all of a picture has more chances to match than a part that was chosen
 PART_STRENGTH = 5.0  # of a fit to a part of a whole picture, which has many parts that could match by chance
@@ -54,6 +55,8 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
         require_detail(len(region.primitives))
         return _by_keypoints(snapshot, views, region, cutout, runner)
     ranks, finds = _by_keypoints(snapshot, views, region, cutout, runner)
+    if len(finds) > FEW:
+        return ranks, finds
     copied, ranks = defaultdict[int, list[Find]](list), ranks.copy()
     for pair in copies_of(panels, views):
         found = pair.comparison.reversed()
