@@ -90,12 +90,13 @@ def test_offline_sources_are_outlined_from_their_inliers(index, truth, tmp_path)
     assert "can no longer be read" in found.save(tmp_path / "out").read_text()
 
 
-@pytest.mark.parametrize("index", [14], indirect=True)
-def test_only_pictures_with_a_geometric_match_are_decoded(index, truth, monkeypatch):
+@pytest.mark.parametrize("index", [130], indirect=True)
+def test_most_pictures_of_a_large_index_are_never_decoded(index, truth, monkeypatch):
+    """A small one is swept whole for overlays. A large one only gives them a trial."""
     decodings = record_calls(monkeypatch, decoder, "pixels_of")
     index.discover()
     decoded = {call[0].image for call in decodings}
-    assert set(truth) <= decoded and len(decoded) < 21
+    assert set(truth) <= decoded and len(decoded) < 130 / 2
 
 
 def test_an_offline_discovery_is_made_good_when_the_folder_returns(index, truth, tmp_path):
