@@ -1,7 +1,5 @@
 """Tell a stamped photograph's unstamped original, which has all that shows through the stamp, from a true hit."""
 
-import numpy as np
-
 from motifind import geometry
 from motifind.hypotheses.regions import Region
 from motifind.matching.alignment import Target
@@ -15,12 +13,12 @@ ALTERED = 0.6  # of that share: a region that agrees by less has been painted ov
 
 def is_only_ground(match: Match, region: Region, picture: Pyramid) -> bool:
     """Whether the hit is the query's own photograph, and agrees with it far better round the region than inside."""
-    view, frame = match.hypothesis.view, geometry.rectangle(0, 0, *picture.pixels.shape[1::-1])
+    height, width = picture.pixels.shape[:2]
+    view, frame = match.hypothesis.view, geometry.border((width, height))
     if not region.target or not geometry.plausible(match.matrix, frame):
         return False
-    frames = geometry.transform_points(match.matrix, frame), geometry.rectangle(0, 0, *view.size)
-    both = geometry.area(geometry.intersection(*frames))
-    if both < SAME_FRAME * np.max([geometry.area(own) for own in frames]) or not (pixels := view.pixels()):
+    laid, own = geometry.transform_points(match.matrix, frame), geometry.border(view.size)
+    if min(geometry.covered(laid, own), geometry.covered(own, laid)) < SAME_FRAME or not (pixels := view.pixels()):
         return False
     whole = Target(picture, frame).align(pixels, match.matrix)
     return whole.share > SAME_PHOTO and region.target.align(pixels, whole.matrix).share < ALTERED * whole.share

@@ -1,4 +1,4 @@
-"""The default ranking, which is `locate` without the pixels of the indexed pictures."""
+"""The default ranking, which is `locate` with as few indexed pictures decoded as can be."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,9 +53,8 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
     region, views = _region(cutout, features), StoredViews(snapshot, features)
     if not (panels := sought_panels(cutout)):
         require_detail(len(region.primitives))
-        return _by_keypoints(snapshot, views, region, cutout, runner)
     ranks, finds = _by_keypoints(snapshot, views, region, cutout, runner)
-    if len(finds) > FEW:
+    if not panels or len(finds) > FEW:
         return ranks, finds
     copied, ranks = defaultdict[int, list[Find]](list), ranks.copy()
     for pair in copies_of(panels, views):
