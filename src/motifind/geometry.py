@@ -10,6 +10,7 @@ from motifind.arrays import Array
 from motifind.execution.kernel import kernel
 
 NO_POLYGON = np.empty((0, 2), np.float32)
+SAME_PLACE = 0.3  # of the smaller outline: two that overlap by more are one instance
 ORIGIN = np.zeros(2)
 _COMPASS = np.stack([np.cos(np.arange(8) * np.pi / 4), np.sin(np.arange(8) * np.pi / 4)], 1)
 Size = tuple[float, float]
@@ -173,6 +174,11 @@ def near(polygon: Array, others: Sequence[Array]) -> Sequence[Array]:
         return others
     stacked = np.array(others)
     return list(stacked[((stacked.max(1) > polygon.min(0)) & (stacked.min(1) < polygon.max(0))).all(1)])
+
+
+def is_free(polygon: Array, taken: Sequence[Array]) -> bool:
+    """Whether a polygon keeps clear of the places `taken`."""
+    return all(overlap(polygon, place) < SAME_PLACE for place in near(polygon, taken))
 
 
 def meeting(polygons: Sequence[Array], areas: Sequence[float]) -> list[list[int]]:

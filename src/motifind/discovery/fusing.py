@@ -17,7 +17,7 @@ from motifind.features.fusion import Blend
 from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.views import View
 from motifind.likeness.extent import Sought, completed, snapped
-from motifind.likeness.spots import is_free, likeness, usual_likeness
+from motifind.likeness.spots import likeness, usual_likeness
 from motifind.options import Kind, Scope
 
 SEEN = 0.7  # of a match: the likeness among copies below which tokens are blind to them, as to a small or faint mark
@@ -84,8 +84,8 @@ def _completed(examples: list[Array], flat: bool, job: tuple[Place, list[Array]]
     whole = _snapped(replace(part, polygon=completed(own, part.polygon, Sought.of(own, others))))
     shared = geometry.area(geometry.intersection(whole, part.polygon))
     confirmed = flat and shared >= SAME_EXTENT * (geometry.area(whole) + geometry.area(part.polygon) - shared)
-    neighbours = [polygon for polygon in taken if is_free(part.polygon, [polygon])]
-    return part if confirmed or not is_free(whole, neighbours) else replace(part, polygon=whole)
+    neighbours = [polygon for polygon in taken if geometry.is_free(part.polygon, [polygon])]
+    return part if confirmed or not geometry.is_free(whole, neighbours) else replace(part, polygon=whole)
 
 
 def _snapped(place: Place) -> Array:

@@ -18,7 +18,7 @@ from motifind.likeness.field import Field
 from motifind.likeness.gist import Gists, gist
 from motifind.likeness.objectness import MEMBER, is_object
 from motifind.likeness.pairing import shared_objects
-from motifind.likeness.spots import FEWEST, Spot, is_free, likeness, spots_like
+from motifind.likeness.spots import FEWEST, Spot, likeness, spots_like
 from motifind.options import Kind
 from motifind.verification.tokens import Standard
 
@@ -98,7 +98,7 @@ class Sorting:
         self._runner.report("Comparing look-alikes", len(pairs), len(pairs))
 
     def _take(self, places: Sequence[Place]) -> bool:
-        if free := all(is_free(place.polygon, self._taken[place.view]) for place in places):
+        if free := all(geometry.is_free(place.polygon, self._taken[place.view]) for place in places):
             for place in places:
                 self._taken[place.view].append(place.polygon)
         return free

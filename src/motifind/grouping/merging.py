@@ -15,7 +15,6 @@ from motifind.arrays import Array, median
 from motifind.grouping.duplicates import Copies
 from motifind.grouping.motifs import Member, Motif
 from motifind.hypotheses.views import View
-from motifind.locating.locate import is_free
 from motifind.options import Kind
 
 MEET = 0.5  # of the smaller outline, that lies in the larger
@@ -125,7 +124,7 @@ def _absorb(keeper: Motif, other: Motif, bridge: Array) -> None:
         if not geometry.plausible(matrix, keeper.outline):  # perspective measured on a part need not hold beyond it
             matrix = geometry.affine_near(matrix, anchor)
         place = geometry.transform_points(matrix, keeper.outline)
-        if geometry.plausible(matrix, keeper.outline) and is_free(place, places[member.view]):
+        if geometry.plausible(matrix, keeper.outline) and geometry.is_free(place, places[member.view]):
             keeper.members.append(replace(member, matrix=matrix, outline=None))
             places[member.view].append(place)
 

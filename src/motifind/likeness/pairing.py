@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from motifind import geometry
 from motifind.arrays import Array
 from motifind.likeness.extent import Sought, completed
 from motifind.likeness.field import Field
 from motifind.likeness.objectness import FOUNDER, MEMBER, is_object
-from motifind.likeness.spots import SEEDS, Spot, is_free, likeness, spots_like
+from motifind.likeness.spots import SEEDS, Spot, likeness, spots_like
 from motifind.likeness.voting import shared_regions
 
 
@@ -28,6 +29,6 @@ def shared_objects(
                 here.likeness >= own.alike
                 and is_object(own, here.polygon, FOUNDER)
                 and is_object(other, there.polygon, FOUNDER)
-                and (own is not other or is_free(here.polygon, [there.polygon]))
+                and (own is not other or geometry.is_free(here.polygon, [there.polygon]))
             ):
                 yield here, there

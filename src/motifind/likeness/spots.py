@@ -14,7 +14,6 @@ from motifind.likeness.voting import regions_like
 LOOK_TOKENS = 160  # that stand for a kind in the voting
 SEEDS = 6  # regions of one picture that are completed and judged
 FEWEST = 4  # tokens of an instance: fewer are alike by chance
-SAME_PLACE = 0.3  # of the smaller outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ def spots_like(field: Field, examples: Sequence[Array], open_tokens: Array, take
     """
     look = np.concatenate(examples)
     seeds = regions_like(field, look[:: len(look) // LOOK_TOKENS + 1], open_tokens & field.outside(taken))
-    seeds = [seed for seed in seeds if is_free(seed, taken)][:SEEDS]
+    seeds = [seed for seed in seeds if geometry.is_free(seed, taken)][:SEEDS]
     if not seeds:
         return []
     judged, sought = [], Sought.of(field, examples)
@@ -57,11 +56,6 @@ def spots_like(field: Field, examples: Sequence[Array], open_tokens: Array, take
             judged.append(Spot(polygon, own, max(likeness(own, example) for example in examples)))
     found: list[Spot] = []
     for spot in sorted(judged, key=lambda spot: -spot.likeness):
-        if spot.likeness >= field.alike and is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
+        if spot.likeness >= field.alike and geometry.is_free(spot.polygon, [*taken, *(s.polygon for s in found)]):
             found.append(spot)
     return found
-
-
-def is_free(polygon: Array, taken: Sequence[Array]) -> bool:
-    """Whether a polygon keeps clear of the places `taken`."""
-    return all(geometry.overlap(polygon, other) < SAME_PLACE for other in taken)

@@ -31,7 +31,6 @@ DOUBT = 0.4  # log odds taken from a hit as a premise, since one that is wrong b
 CHANCES = 0.45  # log odds beyond the threshold, for each factor of e in the number of pictures beyond eight
 UNSEEN = 1.0  # and more for a match whose pixels could not be compared
 SHARED = 0.25  # the likeness from which a hit's primitive is the region's, and not its background's
-SAME_PLACE = 0.3  # of the smaller outline: two that overlap by more are one instance
 MISSES = 3  # hypotheses that may fail in one picture, and more in a crowd, before its weaker ones are dropped
 KNOWN_TRIES = 24  # of the places of a known pattern
 AT_ONCE = 32  # views whose hypotheses are measured together: more takes fewer calls, and more memory
@@ -79,7 +78,7 @@ class Located:
 
     def _is_passed_over(self, one: Hypothesis) -> bool:
         """A few of the places of a known pattern tell whether this is the same. The rest would add nothing."""
-        if not (known := self.known.get(one.view)) or is_free(
+        if not (known := self.known.get(one.view)) or geometry.is_free(
             geometry.transform_points(one.matrix, self.region.polygon), known
         ):
             return False
@@ -125,7 +124,8 @@ def _is_free(region: Region, matrix: Array, inliers: Array, places: Sequence[Arr
         return geometry.plausible(matrix, region.polygon)
     polygon, points = geometry.transform_points(matrix, region.polygon), geometry.transform_points(matrix, inliers)
     return geometry.plausible(matrix, region.polygon) and not any(
-        2 * geometry.inside(place, points).sum() > len(points) or geometry.overlap(polygon, place) >= SAME_PLACE
+        2 * geometry.inside(place, points).sum() > len(points)
+        or geometry.overlap(polygon, place) >= geometry.SAME_PLACE
         for place in geometry.near(polygon, places)
     )
 
@@ -189,8 +189,3 @@ def _through(onward: Hypothesis, hit: Match, back: Array, shared: Array) -> Hypo
         relayed=onward.strength,
         background=max(expected - own.sum(), 0) / math.sqrt(expected + 1),
     )
-
-
-def is_free(polygon: Array, taken: Sequence[Array]) -> bool:
-    """Whether a polygon keeps clear of the places `taken`."""
-    return all(geometry.overlap(polygon, place) < SAME_PLACE for place in geometry.near(polygon, taken))

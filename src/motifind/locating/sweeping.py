@@ -14,7 +14,7 @@ from motifind.execution.runner import Runner
 from motifind.hypotheses.regions import Hypothesis, Region
 from motifind.hypotheses.template import Template
 from motifind.hypotheses.views import View
-from motifind.locating.locate import Located, is_free
+from motifind.locating.locate import Located
 from motifind.media.pyramid import Pyramid
 from motifind.verification.verify import Match
 
@@ -116,7 +116,7 @@ def _apart(maps: Sequence[Array], polygon: Array, count: int) -> list[Array]:
     """The first `count` that put a polygon in different places."""
     kept, places, corners = list[Array](), list[Array](), geometry.frame(polygon)
     for matrix in maps:
-        if len(kept) < count and is_free(place := geometry.transform_points(matrix, corners), places):
+        if len(kept) < count and geometry.is_free(place := geometry.transform_points(matrix, corners), places):
             kept.append(matrix)
             places.append(place)
     return kept

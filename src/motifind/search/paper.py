@@ -14,7 +14,6 @@ import numpy as np
 from motifind import geometry
 from motifind.arrays import Array
 from motifind.execution.runner import Runner
-from motifind.locating.locate import is_free
 from motifind.matching.ransac import Fit
 from motifind.options import Rerank, RerankConstants, WordConstants
 from motifind.retrieval.bag_of_words import WordFile, WordScheme
@@ -72,7 +71,7 @@ def _finds(fits: Iterable[tuple[Fit, float]], corners: Array) -> Finds:
         spread = 2.5 * np.median(np.linalg.norm(points - np.median(points, 0), axis=1)) / geometry.area(corners) ** 0.5
         lead *= min(float(spread) / MIN_SPREAD, 1)
         taken = [find.outline for find in finds.get(fit.group, ())]
-        if lead >= 1 and geometry.plausible(fit.matrix, corners) and is_free(outline, taken):
+        if lead >= 1 and geometry.plausible(fit.matrix, corners) and geometry.is_free(outline, taken):
             finds.setdefault(fit.group, []).append(Find(outline, outline, False, lead / (1 + lead)))
     return finds
 

@@ -14,7 +14,7 @@ from motifind.features.selection import Features
 from motifind.hypotheses.keypoints import support_of
 from motifind.hypotheses.regions import Region
 from motifind.hypotheses.views import StoredViews, View
-from motifind.locating.locate import Located, is_free, locate
+from motifind.locating.locate import Located, locate
 from motifind.locating.retrievers import Retriever
 from motifind.locating.sweeping import sweep_crowds
 from motifind.matching.describing import describe
@@ -62,12 +62,14 @@ def rank(snapshot: Snapshot, features: Features, cutout: Cutout, runner: Runner)
         quad = geometry.transform_points(
             found.matrix, geometry.box_round(found.ring if cutout.is_whole else cutout.polygon)
         )
-        if is_free(outline := geometry.hull(found.other_ring), [find.outline for find in copied[pair.first]]):
+        if geometry.is_free(outline := geometry.hull(found.other_ring), [find.outline for find in copied[pair.first]]):
             mirrored = geometry.flips(found.matrix, geometry.ORIGIN)
             copied[pair.first].append(Find(outline, quad, mirrored, probability(found.log_odds)))
     ranks[list(copied)] += ranks.max() + 1
     for number, own in copied.items():
-        own += [find for find in finds.get(number, ()) if is_free(find.outline, [known.outline for known in own])]
+        own += [
+            find for find in finds.get(number, ()) if geometry.is_free(find.outline, [known.outline for known in own])
+        ]
     return ranks, {**finds, **copied}
 
 
@@ -126,6 +128,6 @@ def _shared_parts(located: Located) -> Iterator[tuple[Match, Array]]:
         if one.strength >= PART_STRENGTH and not one.relayed and one.view not in located.places:
             part = Region.within(located.region.primitives, support_of(one), located.region.pixels, is_support=True)
             place = geometry.transform_points(one.matrix, part.polygon)
-            if is_free(place, places[one.view]) and (match := Verifier(part).verify([one])[0]):
+            if geometry.is_free(place, places[one.view]) and (match := Verifier(part).verify([one])[0]):
                 places[one.view].append(place)
                 yield match, part.polygon
